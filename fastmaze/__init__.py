@@ -1,0 +1,34 @@
+"""Solve grid mazes fast. A maze is a 2-D grid: 0 is wall, any positive number is road."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fastmaze.generators import generate as generate
+    from fastmaze.maze import Maze as Maze
+    from fastmaze.route import Route as Route
+    from fastmaze.route import Routes as Routes
+    from fastmaze.search import find_path as find_path
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `fastmaze --help` does not wait for numba.
+_HOMES = {
+    "Maze": "maze",
+    "Route": "route",
+    "Routes": "route",
+    "find_path": "search",
+    "generate": "generators",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fastmaze' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"fastmaze.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,130 @@
+"""Check any array-like grid and turn it into a bit plane, a band at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze import memory
+from fastmaze.kernels.layout import MARGIN, Words, pitch_of, plane_size
+from fastmaze.kernels.pack import pack_rows, transpose
+
+Shape = tuple[int, int]
+
+MAX_SIDE = 2**31 - 1
+_BAND_CELLS = 1 << 17  # a band of float64 stays in cache between its check and its comparison
+_BYTE_BAND_CELLS = 1 << 26  # bytes are read in place; bands only let Ctrl-C in
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2:
+        raise ValueError(f"a maze must be a 2-D grid of rows and columns, not of shape {shape}")
+    if min(shape) < 1:
+        raise ValueError(f"the maze is empty: its shape is {shape}, and it needs at least one cell")
+    if max(shape) > MAX_SIDE:
+        raise ValueError(f"a maze of shape {shape} is too long: a side is at most {MAX_SIDE:,}")
+
+
+def as_numbers(grid: Any, name: str = "maze") -> NDArray[Any]:
+    """View `grid` as an array of bool, integers or floats, of any shape."""
+    if type(grid) is not np.ndarray:
+        if isinstance(grid, np.ndarray) and np.any(getattr(grid, "mask", False)):
+            raise ValueError(f"the {name} has masked cells: give them a value with .filled(0)")
+        try:
+            grid = np.asarray(grid)
+        except ValueError as error:
+            raise ValueError(f"the {name} is ragged: {_uneven_row(grid) or error}") from None
+    if grid.dtype.kind not in "biuf":
+        cure = "; to read a file, use fastmaze.load" if grid.ndim == 0 else ""
+        raise ValueError(
+            f"the {name} must be a 2-D grid of numbers, not of {grid.dtype.name}{cure}"
+        )
+    return grid
+
+
+def _uneven_row(rows: Any) -> str | None:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for index, length in enumerate(lengths):
+        if length != lengths[0]:
+            return f"row {index} has length {length} and row 0 has {lengths[0]}; make them equal"
+    return None
+
+
+def new_plane(shape: Shape) -> Words:
+    """Return a plane that is all wall."""
+    return memory.allocate(plane_size(*shape), np.int64, "the maze", zeroed=True)
+
+
+def plane_rows(plane: Words, shape: Shape) -> NDArray[np.uint8]:
+    """View a plane as one row of bytes for each row, in `np.packbits`' little bit order."""
+    return plane.reshape(-1, pitch_of(shape[1]))[MARGIN:-MARGIN].view(np.uint8)
+
+
+def transposed(plane: Words, shape: Shape) -> Words:
+    out = new_plane(shape[::-1])
+    transpose(plane, *shape, np.empty(64, np.int64), out)
+    return out
+
+
+def bands(shape: Shape, cells: int = _BAND_CELLS) -> Iterator[slice]:
+    """Split the rows into slices of about `cells` cells."""
+    step = max(1, cells // shape[1])
+    return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
+
+
+class BadCellError(ValueError):
+    """A cell that could mean wall or road."""
+
+    def __init__(self, index: tuple[int, ...], value: Any) -> None:
+        super().__init__(index, value)
+        self.index, self.value = index, value
+
+    def __str__(self) -> str:
+        wall = self.value if np.isfinite(self.value) else f"float('{self.value}')"
+        return (
+            f"cell {self.index[-2:]} is {self.value}, but 0 is wall and road is positive and "
+            f"finite; if {self.value} marks walls, use Maze(grid, wall={wall})"
+        )
+
+
+def road_bytes(values: NDArray[Any], wall: float = 0) -> NDArray[np.uint8]:
+    """Return `values` as flat bytes in C order, nonzero for road."""
+    kind = values.dtype.kind
+    if wall != wall:
+        road = values == values
+    elif wall != 0:
+        if kind == "f" and np.isnan(values.min()):
+            _refuse(values, np.isnan(values))
+        road = values != wall
+    elif kind in "bu" and values.itemsize == 1:
+        road = values
+    else:
+        if kind != "u" and not (values.min() >= 0 and (kind == "i" or values.max() < np.inf)):
+            _refuse(values, ~np.isfinite(values) | (values < 0))
+        road = values != 0
+    return road.ravel().view(np.uint8)
+
+
+def _refuse(values: NDArray[Any], bad: NDArray[np.bool_]) -> None:
+    index = tuple(map(int, np.unravel_index(bad.argmax(), bad.shape)))
+    raise BadCellError(index, values[index].item())
+
+
+def pack(grid: NDArray[Any], wall: float = 0) -> Words:
+    """Return the plane of a 2-D array of numbers."""
+    shape = height, width = grid.shape
+    if grid.size > _BAND_CELLS and min(shape) >= 64 and abs(grid.strides[0]) < abs(grid.strides[1]):
+        try:  # read in the order of memory, and turn the bits instead of the cells
+            return transposed(pack(grid.T, wall), (width, height))
+        except BadCellError as error:
+            raise BadCellError(error.index[::-1], error.value) from None
+    plane = new_plane(shape)
+    in_place = wall == 0 and grid.dtype.char in "?B" and grid.flags.c_contiguous
+    for band in bands(shape, _BYTE_BAND_CELLS if in_place else _BAND_CELLS):
+        try:
+            pack_rows(road_bytes(grid[band], wall), height, width, band.start, plane)
+        except BadCellError as error:
+            row, col = error.index
+            raise BadCellError((band.start + row, col), error.value) from None
+    return plane

@@ -1,0 +1,107 @@
+"""Single machine operations that numba lacks, in portable LLVM.
+
+Words are int64 throughout, because numba turns a mix of uint64 and int64 into float64.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, config
+from numba.extending import intrinsic
+
+# Subscript with `array[u(i)]`: an unsigned index skips numba's test for negative ones.
+u: Any = np.uint64
+
+I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
+
+
+def _word_operation(emit: Callable[..., Any]) -> Callable[..., int]:
+    """Make an intrinsic of one or two words from `emit(builder, *words)`."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return emit(builder, *args)
+
+    def unary(typing: Any, word: Any) -> Any:
+        return types.int64(types.int64), codegen
+
+    def binary(typing: Any, word: Any, other: Any) -> Any:
+        return types.int64(types.int64, types.int64), codegen
+
+    return intrinsic(unary if emit.__code__.co_argcount == 2 else binary)
+
+
+# Both counts are 64 for an empty word.
+trailing_zeros = _word_operation(lambda builder, word: builder.cttz(word, I1(0)))
+leading_zeros = _word_operation(lambda builder, word: builder.ctlz(word, I1(0)))
+count_ones = _word_operation(lambda builder, word: builder.ctpop(word))
+lowest_bit = _word_operation(lambda builder, word: builder.and_(word, builder.neg(word)))
+# Shifts in zeros, unlike `>>`. The count is taken modulo 64.
+shift_down = _word_operation(lambda builder, word, n: builder.lshr(word, builder.and_(n, I64(63))))
+
+
+@intrinsic
+def choose(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Pick one of two integers without a branch, for conditions that cannot be predicted."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), codegen
+
+
+@intrinsic
+def rarely(typing: Any, condition: Any) -> Any:
+    """Tell the compiler to keep the branch that this guards out of the hot path."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect", [I1], ir.FunctionType(I1, [I1] * 2)
+        )
+        return builder.call(expect, [args[0], I1(0)])
+
+    return types.boolean(types.boolean), codegen
+
+
+def vector_pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: int) -> Any:
+    """Point at `lanes` items of a flat array, with a bounds check when those are on."""
+    view = context.make_array(kind)(context, builder, array)
+    if config.BOUNDSCHECK:
+        for index in (at, builder.add(at, I64(lanes - 1))):
+            cgutils.do_boundscheck(context, builder, index, view.nitems)
+    vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
+    return builder.bitcast(builder.gep(view.data, [at]), vector.as_pointer())
+
+
+def splat(builder: Any, value: Any, lanes: int) -> Any:
+    """Repeat a value in every lane."""
+    empty = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
+    first = builder.insert_element(empty, value, I32(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(I32, lanes), None))
+
+
+@intrinsic
+def nonzero_bits(typing: Any, values: Any, at: Any) -> Any:
+    """Return a word whose bit i says whether the byte `values[at + i]` is nonzero."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        block = builder.load(vector_pointer(context, builder, values, *args, 64), align=1)
+        return builder.bitcast(builder.icmp_unsigned("!=", block, block.type(None)), I64)
+
+    return types.int64(values, types.int64), codegen
+
+
+@intrinsic
+def store_four(typing: Any, out: Any, at: Any, base: Any, table: Any, row: Any) -> Any:
+    """Do `out[at : at + 4] = base + table[4 * row : 4 * row + 4]` as one vector of int64."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        source = vector_pointer(context, builder, table, args[3], builder.shl(args[4], I64(2)), 4)
+        values = builder.add(splat(builder, args[2], 4), builder.load(source, align=4))
+        builder.store(values, vector_pointer(context, builder, out, args[0], args[1], 4), align=4)
+
+    return types.void(out, types.int64, types.int64, table, types.int64), codegen

@@ -1,0 +1,78 @@
+"""The one grid layout that every kernel shares.
+
+A *plane* is a flat int64 array of one bit a cell, row after row, `pitch` words to a row. Column c
+is bit c % 64 of word c // 64 of its row, so lower bits are further left. Each row ends in at least
+one wall bit, and `MARGIN` rows of wall lie above and below: no loop needs to test for the edge.
+
+A *position* counts bits from the start of the plane: `position >> 6` is its word, and its
+neighbours are at ±1 and ±64 * pitch. A *cell* is a (row, col) pair of int32 held as one int64.
+"""
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from fastmaze.kernels.compiler import inline
+from fastmaze.kernels.intrinsics import shift_down, u
+
+Words = NDArray[np.int64]
+
+MARGIN = 2
+NEXT_ROW = 1  # what a step down adds to a cell
+NEXT_COL = 1 << 32  # what a step right adds to a cell
+
+# A search returns the number of cells on its route, or one of these.
+NO_ROUTE = 0
+NO_ROOM = -1  # the stack is too small
+
+
+@register_jitable(_nrt=False)
+def pitch_of(width: int) -> int:
+    return (width >> 6) + 1
+
+
+@register_jitable(_nrt=False)
+def plane_size(height: int, width: int) -> int:
+    return (height + 2 * MARGIN) * ((width >> 6) + 1)
+
+
+@register_jitable(_nrt=False)
+def position_of(row: int, col: int, pitch: int) -> int:
+    return (row + MARGIN) * pitch * 64 + col
+
+
+@inline
+def plane_row(word: int, pitch: int) -> int:
+    """Return `word // pitch`. In a loop this is a multiplication, which is faster."""
+    return int((word + 0.5) * (1.0 / pitch))
+
+
+@inline
+def cell_at(position: int, pitch: int) -> int:
+    row = plane_row(position >> 6, pitch)
+    return (row - MARGIN) * NEXT_ROW + (position - row * pitch * 64) * NEXT_COL
+
+
+@inline
+def bit_at(plane: Words, position: int) -> int:
+    return shift_down(plane[u(position >> 6)], position) & 1
+
+
+@inline
+def set_bit(plane: Words, position: int) -> None:
+    plane[u(position >> 6)] |= 1 << (position & 63)
+
+
+@inline
+def run_rightwards(seeds: int, road: int) -> int:
+    """Spread `seeds`, a subset of `road`, to the right end of their runs: a carry does it."""
+    return ((road + seeds) ^ road) & road | seeds
+
+
+@inline
+def run_leftwards(seeds: int, road: int) -> int:
+    """Spread `seeds`, a subset of `road`, to the left end of their runs, doubling the reach."""
+    for doubling in range(6):
+        seeds |= road & shift_down(seeds, 1 << doubling)
+        road &= shift_down(road, 1 << doubling)
+    return seeds

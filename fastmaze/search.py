@@ -1,0 +1,56 @@
+"""The searches from one cell to another."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fastmaze import memory, scratch
+from fastmaze.ends import locate
+from fastmaze.kernels import depth_first
+from fastmaze.kernels.layout import NO_ROOM, pitch_of
+from fastmaze.maze import Maze, as_maze
+from fastmaze.route import Route
+
+
+def locate_ends(maze: Maze, start: Any, goal: Any) -> tuple[int, int]:
+    """Return the positions of the ends, taking omitted ones from the maze."""
+    return (
+        locate(maze._plane, maze.shape, maze.start if start is None else start, "start"),
+        locate(maze._plane, maze.shape, maze.goal if goal is None else goal, "goal"),
+    )
+
+
+def _route(
+    search: Callable[..., int],
+    trace: Callable[..., None],
+    planes: int,
+    maze: Any,
+    start: Any,
+    goal: Any,
+) -> Route | None:
+    maze = as_maze(maze)
+    height, width = maze.shape
+    ends = locate_ends(maze, start, goal)
+    work = scratch.borrow(planes * maze._plane.size, height * width)
+    count = search(maze._plane, pitch_of(width), *ends, work.marks, work.log, work.stack)
+    if count == NO_ROOM:
+        raise work.out_of_room()
+    route = None
+    if count:
+        cells = memory.allocate(count, np.int64, "the route")
+        trace(work.stack, pitch_of(width), cells)
+        route = Route(cells.view(np.int32).reshape(-1, 2), float(count - 1))
+    scratch.give_back(work)
+    return route
+
+
+def find_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
+    """Return the depth-first route from `start` to `goal`, both included, or None.
+
+    It tries left, right, up, down, and gives the same cells as `reference.find_path`.
+
+    >>> list(find_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
+    [(0, 0), (0, 1), (1, 1), (1, 0)]
+    """
+    return _route(depth_first.search, depth_first.trace, 1, maze, start, goal)
