@@ -17,10 +17,7 @@ def timed(benchmark):
     def time_it(table, case, solver, run, *, check=None, per=1, slow=False, **figures):
         benchmark.group = f"{table}: {case}"
         benchmark.extra_info.update(table=table, case=case, solver=solver, per=per, figures=figures)
-        if slow:
-            result = benchmark.pedantic(run)
-        else:
-            result = run()
+        result = benchmark.pedantic(run) if slow else run()
         if check:
             check(result)
         if not slow:

@@ -4,11 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fastmaze.fields import components as components
+    from fastmaze.fields import distances as distances
     from fastmaze.generators import generate as generate
     from fastmaze.maze import Maze as Maze
     from fastmaze.route import Route as Route
     from fastmaze.route import Routes as Routes
     from fastmaze.search import find_path as find_path
+    from fastmaze.search import reachable as reachable
+    from fastmaze.search import shortest_path as shortest_path
 
 __version__ = "0.1.0"
 
@@ -17,8 +21,12 @@ _HOMES = {
     "Maze": "maze",
     "Route": "route",
     "Routes": "route",
+    "components": "fields",
+    "distances": "fields",
     "find_path": "search",
     "generate": "generators",
+    "reachable": "search",
+    "shortest_path": "search",
 }
 __all__ = list(_HOMES)
 

@@ -86,11 +86,11 @@ def _checked_shape(kind: str, shape: Any) -> Shape:
     except (TypeError, ValueError):
         raise TypeError(f"shape must be two integers, (rows, cols), not {shape!r}") from None
     if min(height, width) < 3:
-        raise ValueError(f"a generated maze is at least 3 by 3, not {height} by {width}")
+        raise ValueError(f"a generated maze is at least 3x3, not {height}x{width}")
     grids.check_shape((height, width))
     if kind in _ODD_SIDED and not height & width & 1:
         raise ValueError(
-            f"a {kind} maze needs odd sides, not {height} by {width}; try {height | 1} by {width | 1}"
+            f"a {kind} maze needs odd sides, not {height}x{width}; try {height | 1}x{width | 1}"
         )
     return height, width
 

@@ -63,7 +63,7 @@ def require(needed: int, purpose: str) -> None:
     """Raise `MemoryError` unless `needed` more bytes fit."""
     if needed > UNCHECKED_BYTES and needed > (free := available_bytes()):
         raise MemoryError(
-            f"{purpose} needs {megabytes(needed)}, but only {megabytes(free)} of memory is available"
+            f"{purpose} needs {megabytes(needed)}, but only {megabytes(free)} is available"
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fastmaze import memory, scratch
 from fastmaze.ends import locate
-from fastmaze.kernels import depth_first
+from fastmaze.kernels import depth_first, flood, shortest, trail
 from fastmaze.kernels.layout import NO_ROOM, pitch_of
 from fastmaze.maze import Maze, as_maze
 from fastmaze.route import Route
@@ -54,3 +54,29 @@ def find_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
     [(0, 0), (0, 1), (1, 1), (1, 0)]
     """
     return _route(depth_first.search, depth_first.trace, 1, maze, start, goal)
+
+
+def shortest_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
+    """Return a shortest route from `start` to `goal`, both included, or None.
+
+    >>> list(shortest_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
+    [(0, 0), (1, 0)]
+    """
+    return _route(shortest.search, trail.trace, trail.PLANES, maze, start, goal)
+
+
+def reachable(maze: Any, start: Any = None, goal: Any = None) -> bool:
+    """Return whether any route joins `start` to `goal`.
+
+    >>> reachable([[1, 0, 1]], (0, 0), (0, 2))
+    False
+    """
+    maze = as_maze(maze)
+    height, width = maze.shape
+    ends = locate_ends(maze, start, goal)
+    work = scratch.borrow(maze._plane.size, height * width)
+    outcome = flood.search(maze._plane, pitch_of(width), *ends, work.marks, work.log, work.stack)
+    if outcome == NO_ROOM:
+        raise work.out_of_room()
+    scratch.give_back(work)
+    return outcome == flood.JOINED

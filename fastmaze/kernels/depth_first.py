@@ -19,10 +19,17 @@ from fastmaze.kernels.intrinsics import (
     trailing_zeros,
     u,
 )
-from fastmaze.kernels.layout import NEXT_COL, NO_ROOM, NO_ROUTE, Words, cell_at, run_rightwards
+from fastmaze.kernels.layout import (
+    NEXT_COL,
+    NO_ROOM,
+    NO_ROUTE,
+    TOP_BIT,
+    Words,
+    cell_at,
+    run_rightwards,
+)
 from fastmaze.kernels.marks import note, wipe
 
-_TOP_BIT = -1 << 63
 _FOUR_STEPS = np.array([0, 1, 2, 3, 0, -1, -2, -3], np.int64) * NEXT_COL  # rightwards, leftwards
 
 
@@ -71,18 +78,18 @@ def search(
         goes_left = left_exits != 0
         walked = choose(goes_left, left | entry, left | right)
         leave = choose(
-            goes_left, lowest_bit(left_exits), shift_down(_TOP_BIT, leading_zeros(right_exits))
+            goes_left, lowest_bit(left_exits), shift_down(TOP_BIT, leading_zeros(right_exits))
         )
         step = choose(up & leave != 0, -pitch, pitch)
         arrive, exits = leave, left_exits | right_exits
         has_other_ways = (exits ^ leave | up & down & leave | (right ^ entry) & ~walked) != 0
 
-        if rarely(((left | right) & (_TOP_BIT | 1) != 0) | (word == goal_word)):
+        if rarely(((left | right) & (TOP_BIT | 1) != 0) | (word == goal_word)):
             has_other_ways = True
-            if (left | entry) & 1 and road[u(word - 1)] & ~visited[u(word - 1)] & _TOP_BIT:
-                walked, leave, arrive, step, exits = left | entry, 1, _TOP_BIT, -1, 1
+            if (left | entry) & 1 and road[u(word - 1)] & ~visited[u(word - 1)] & TOP_BIT:
+                walked, leave, arrive, step, exits = left | entry, 1, TOP_BIT, -1, 1
             elif not goes_left and right < 0 and road[u(word + 1)] & ~visited[u(word + 1)] & 1:
-                leave, arrive, step, exits = _TOP_BIT, 1, 1, 1
+                leave, arrive, step, exits = TOP_BIT, 1, 1, 1
             if word == goal_word and walked & goal_bit:
                 stack[u(depth)] = _leg(word, trailing_zeros(entry), goal & 63, False)
                 outcome = depth + 1

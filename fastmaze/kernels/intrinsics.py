@@ -40,6 +40,12 @@ count_ones = _word_operation(lambda builder, word: builder.ctpop(word))
 lowest_bit = _word_operation(lambda builder, word: builder.and_(word, builder.neg(word)))
 # Shifts in zeros, unlike `>>`. The count is taken modulo 64.
 shift_down = _word_operation(lambda builder, word, n: builder.lshr(word, builder.and_(n, I64(63))))
+rotate_down = _word_operation(
+    lambda builder, word, n: builder.call(
+        builder.module.declare_intrinsic("llvm.fshr", [I64], ir.FunctionType(I64, [I64] * 3)),
+        [word, word, n],
+    )
+)
 
 
 @intrinsic
@@ -105,3 +111,19 @@ def store_four(typing: Any, out: Any, at: Any, base: Any, table: Any, row: Any) 
         builder.store(values, vector_pointer(context, builder, out, args[0], args[1], 4), align=4)
 
     return types.void(out, types.int64, types.int64, table, types.int64), codegen
+
+
+@intrinsic
+def store_where(typing: Any, out: Any, at: Any, word: Any, value: Any) -> Any:
+    """Set `out[at + i]` to `value` where bit i of `word` is set and to 0 elsewhere, for i < 64."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        for first in range(0, 64, 8):
+            at = builder.add(args[1], I64(first))
+            target = vector_pointer(context, builder, out, args[0], at, 8)
+            byte = builder.trunc(builder.lshr(args[2], I64(first)), I8)
+            values = splat(builder, args[3], 8)
+            chosen = builder.bitcast(byte, ir.VectorType(I1, 8))
+            builder.store(builder.select(chosen, values, values.type(None)), target, align=1)
+
+    return types.void(out, types.int64, types.int64, out.dtype), codegen

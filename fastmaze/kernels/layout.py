@@ -18,6 +18,7 @@ from fastmaze.kernels.intrinsics import shift_down, u
 Words = NDArray[np.int64]
 
 MARGIN = 2
+TOP_BIT = -1 << 63  # the rightmost cell of a word
 NEXT_ROW = 1  # what a step down adds to a cell
 NEXT_COL = 1 << 32  # what a step right adds to a cell
 

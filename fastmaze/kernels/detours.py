@@ -1,0 +1,149 @@
+"""Shortest routes by A*, a word at a time: the fastest way over open ground.
+
+A step either nears the goal or is a *detour*, which lengthens the route by two. Level n holds the
+cells that need n detours, and floods towards the goal with shifts and carries, in any order. The
+marks are those of `trail`, with the second pair used for the cells pending on even and odd levels.
+"""
+
+from fastmaze.kernels.compiler import inline, kernel
+from fastmaze.kernels.frontier import split_moves
+from fastmaze.kernels.interrupts import POLL_MASK, poll
+from fastmaze.kernels.intrinsics import choose, rarely, rotate_down, shift_down, u
+from fastmaze.kernels.layout import (
+    NO_ROOM,
+    NO_ROUTE,
+    TOP_BIT,
+    Words,
+    plane_row,
+    run_leftwards,
+    run_rightwards,
+)
+from fastmaze.kernels.marks import note, wipe
+from fastmaze.kernels.trail import PHASE, PLANES, cell_of, entry_of, step_back
+
+WINDING = -2  # so many detours for so little progress that breadth-first search is faster
+OVER_BUDGET = -3
+
+_PENDING = 2
+_RISING_PHASE = -0x3333333333333334  # bit 1 of 0, 1, 2, 3, ...
+_FALLING_PHASE = 0x6666666666666666  # bit 1 of 0, -1, -2, -3, ...
+
+
+@inline
+def _offer(marks: Words, words: Words, count: int, parity: int, word: int, cells: int) -> int:
+    """Make `cells` pending on the level of this parity. The two levels' lists interleave."""
+    at = word * PLANES + _PENDING + parity
+    earlier = marks[u(at)]
+    marks[u(at)] = earlier | cells
+    words[u(2 * count + parity)] = word
+    return count + ((earlier == 0) & (cells != 0))
+
+
+@inline
+def _free(road: Words, marks: Words, word: int) -> int:
+    return road[u(word)] & ~marks[u(word * PLANES)]
+
+
+@inline
+def _columns_before(col: int) -> int:
+    """Return the bits of a word that lie left of `col`, which may be outside the word."""
+    return choose(col >= 64, -1, (1 << (max(col, 0) & 63)) - 1)
+
+
+@inline
+def _forget(marks: Words, words: Words, count: int, parity: int) -> None:
+    for i in range(count):
+        marks[u(words[u(2 * i + parity)] * PLANES + _PENDING + parity)] = 0
+
+
+@kernel
+def search(
+    road: Words,
+    pitch: int,
+    start: int,
+    goal: int,
+    marks: Words,
+    log: Words,
+    stack: Words,
+    budget: int,
+) -> int:
+    """Like `breadth_first.search`, but give up when WINDING, or after `budget` words a step."""
+    moves, words = split_moves(stack, pitch * PLANES)
+    start_row, goal_row = plane_row(start >> 6, pitch), plane_row(goal >> 6, pitch)
+    goal_col, goal_bit = goal - goal_row * pitch * 64, 1 << (goal & 63)
+    nearest = direct = abs(goal_row - start_row) + abs(goal_col - (start - start_row * pitch * 64))
+    level = visits = later = 0
+    now = _offer(marks, words, 0, 0, start >> 6, 1 << (start & 63))
+    outcome = NO_ROUTE
+    while outcome == NO_ROUTE and now + later:
+        if now == 0:
+            level, now, later = level + 1, later, 0
+            if level > 8 + (direct - nearest) // 4:
+                outcome = WINDING
+        if rarely(visits >> 6 > (direct + 256) * budget >> 6):
+            outcome = OVER_BUDGET
+        this, following = level & 1, ~level & 1
+        if outcome != NO_ROUTE:
+            break
+        now -= 1
+        word = words[u(2 * now + this)]
+        row = plane_row(word, pitch)
+        offset = goal_col - (word - row * pitch) * 64  # the goal's column, counted from this word
+        west, east = _columns_before(offset), ~_columns_before(offset + 1)
+        gap, onwards = abs(goal_row - row), choose(row < goal_row, pitch, -pitch)
+        got = 0
+        while True:  # sweep this column of words towards the goal's row
+            at, free = word * PLANES, _free(road, marks, word)
+            got = (got | marks[u(at + _PENDING + this)]) & free
+            marks[u(at + _PENDING + this)] = 0
+            visits = note(log, visits, at)
+            if got == 0:
+                break
+            if got & east:
+                got |= run_leftwards(got & east, free & ~west)
+            got |= run_rightwards(got & west, free & ~east)
+            marks[u(at)] |= got
+            in_line = (
+                direct + 2 * level - gap
+            )  # the distance of this row's cell in the goal's column
+            phase = rotate_down(_RISING_PHASE, in_line - offset) & ~east
+            marks[u(at + PHASE)] |= got & (
+                phase | rotate_down(_FALLING_PHASE, -in_line - offset) & east
+            )
+
+            sideways = shift_down(got & ~east, 1) | (got & ~west) << 1
+            later = _offer(marks, words, later, following, word, sideways & free & ~got)
+            behind = word - onwards
+            later = _offer(marks, words, later, following, behind, got & _free(road, marks, behind))
+            if got & (TOP_BIT | 1):
+                for side in (-1, 1):
+                    edge = choose(side < 0, got << 63, shift_down(got, 63))
+                    cells = edge & _free(road, marks, word + side)
+                    if offset < 0 if side < 0 else offset > 63:
+                        now = _offer(marks, words, now, this, word + side, cells)
+                    else:
+                        later = _offer(marks, words, later, following, word + side, cells)
+            if rarely((visits & POLL_MASK >> 2 == 0) | (2 * max(now, later) + 16 > words.size)):
+                poll()
+                if 2 * max(now, later) + 16 > words.size:
+                    outcome = NO_ROOM
+                    break
+            word += onwards
+            if gap == 0:
+                later = _offer(marks, words, later, following, word, got & _free(road, marks, word))
+                if got & goal_bit & ~(west | east):
+                    outcome = direct + 2 * level + 1
+                break
+            gap -= 1
+        nearest = min(nearest, gap + max(offset - 63, -offset, 0))
+
+    _forget(marks, words, now, level & 1)
+    _forget(marks, words, later, ~level & 1)
+    outcome = NO_ROOM if outcome > words.size else outcome
+    entry = entry_of(goal)
+    for distance in range(outcome - 1, -1, -1):
+        words[u(distance)] = cell_of(entry, pitch)
+        if distance:
+            entry = step_back(marks, pitch, moves, entry, distance - 1)
+    wipe(marks, road.size * PLANES, log, visits)
+    return outcome

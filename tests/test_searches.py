@@ -1,0 +1,141 @@
+"""Every 4-neighbour search against its oracle."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+
+import fastmaze as fm
+from fastmaze import reference, scratch
+from fastmaze.kernels import breadth_first, detours, trail
+from fastmaze.kernels.layout import pitch_of
+from fastmaze.search import locate_ends
+from tests import mazes, oracles
+
+FAR = np.iinfo(np.int32).max
+
+
+@pytest.fixture(autouse=True)
+def scratch_is_left_clean():
+    yield
+    assert not any(work.marks.any() for work in scratch._idle)
+
+
+def check_every_search(grid, start, goal):
+    expected = oracles.distances(grid, [start])
+    assert fm.find_path(grid, start, goal) == reference.find_path(grid.tolist(), start, goal)
+    assert fm.reachable(grid, start, goal) is bool(np.isfinite(expected[goal]))
+    route = fm.shortest_path(grid, start, goal)
+    if np.isfinite(expected[goal]):
+        assert oracles.walked_cost(grid, route, start, goal) == route.cost == expected[goal]
+    else:
+        assert route is None
+    assert np.array_equal(fm.distances(grid, start), np.minimum(expected, FAR))
+
+
+@given(mazes.queries())
+def test_searches_agree_with_their_oracles(query):
+    check_every_search(*query)
+
+
+@pytest.mark.parametrize("make", mazes.EXTREMES)
+@pytest.mark.parametrize("turned", [False, True])
+def test_shapes_where_fronts_and_labels_peak(make, turned):
+    grid = make(255).T if turned else make(255)
+    first, last = map(tuple, np.argwhere(grid)[[0, -1]].tolist())
+    centre = (127, 127) if grid[127, 127] else mazes.road_cells(grid, 1)[0]
+    for start, goal in [(first, last), (last, first), (centre, last)]:
+        check_every_search(grid, start, goal)
+    assert np.array_equal(fm.components(grid)[0], ndimage.label(grid)[0])
+
+
+@pytest.mark.parametrize("kind", ["backtracker", "braid", "random", "rooms", "open"])
+@pytest.mark.parametrize("walled", [False, True])
+def test_grids_large_enough_to_switch_method(kind, walled):
+    grid = np.array(fm.generate(kind, (301, 451), seed=5))
+    if walled:
+        grid[150, 1:] = False
+    cells = mazes.road_cells(grid, 6)
+    for start, goal in [((1, 1), (299, 449)), *zip(cells[:3], cells[3:], strict=True)]:
+        check_every_search(grid, start, goal)
+
+
+@given(mazes.queries(), st.booleans())
+def test_each_shortest_method_is_right_alone(query, by_detours):
+    grid, start, goal = query
+    maze = fm.Maze(grid)
+    pitch = pitch_of(grid.shape[1])
+    work = scratch.Scratch(1 << 18, grid.size)  # so large that only the log can clean it
+    given_ = np.pad(maze._plane, (0, (1 << 16) - maze._plane.size))
+    args = given_, pitch, *locate_ends(maze, start, goal), work.marks, work.log, work.stack
+    count = detours.search(*args, 1 << 20) if by_detours else breadth_first.search(*args)
+    assert not work.marks.any()
+    if count != detours.WINDING:
+        assert count == np.nan_to_num(oracles.distances(grid, [start])[goal] + 1, posinf=0)
+    if count > 0:
+        cells = np.empty((count, 2), np.int32)
+        trail.trace(work.stack, pitch, cells.view(np.int64).ravel())
+        assert oracles.walked_cost(grid, cells, start, goal) == count - 1
+
+
+@given(mazes.grids(), st.integers(1, 40), st.none() | st.floats(0, 50))
+def test_distances_from_many_sources_within_a_limit(grid, count, limit):
+    sources = mazes.road_cells(grid, count)
+    expected = oracles.distances(grid, sources)
+    expected[expected > (FAR if limit is None else limit)] = FAR
+    found = fm.distances(grid, sources, limit=limit)
+    assert found.dtype == np.int32
+    assert np.array_equal(found, expected)
+
+
+def test_every_cell_can_be_a_source_more_than_once():
+    grid = np.ones((300, 300), bool)
+    assert not fm.distances(grid, np.tile(np.argwhere(grid), (4, 1))).any()
+
+
+@given(mazes.grids())
+def test_components_agree_with_scipy(grid):
+    labels, count = fm.components(grid)
+    expected, expected_count = ndimage.label(grid)
+    assert (count, labels.dtype) == (expected_count, np.int32)
+    assert np.array_equal(labels, expected)
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5])
+def test_components_are_the_same_on_any_number_of_threads(workers):
+    grid = np.random.default_rng(1).random((2300, 1900)) < 0.6
+    assert np.array_equal(fm.components(grid, workers=workers)[0], ndimage.label(grid)[0])
+
+
+def test_a_grid_of_walls_has_no_components():
+    labels, count = fm.components(np.zeros((3, 70)))
+    assert (count, labels.any()) == (0, False)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_out_may_be_a_memory_map(tmp_path, order):
+    maze = fm.generate("random", (40, 90), seed=1)
+    out = np.memmap(tmp_path / "out", np.int32, "w+", shape=maze.shape, order=order)
+    assert fm.distances(maze, maze.start, out=out) is out
+    assert np.array_equal(out, fm.distances(maze, maze.start))
+    assert fm.components(maze, out=out)[0] is out
+    assert np.array_equal(out, fm.components(maze)[0])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"out": np.empty((3, 2), np.int32)}, r"shape \(2, 3\)"),
+        ({"out": np.empty((2, 3), np.int16)}, "dtype int32"),
+        ({"out": np.broadcast_to(np.int32(0), (2, 3))}, "read-only"),
+        ({"limit": -1}, "limit"),
+        ({"limit": float("nan")}, "limit"),
+        ({"sources": []}, "empty"),
+        ({"sources": [(0, 0), (1, 1)]}, r"source \(1, 1\) is on a wall"),
+        ({"sources": [(0, 0), (0, -1)]}, r"source \(0, -1\) is outside"),
+    ],
+)
+def test_distances_refuses_bad_options(options, message):
+    with pytest.raises(ValueError, match=message):
+        fm.distances([[1, 1, 1], [1, 0, 1]], **{"sources": (0, 0)} | options)
