@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fastmaze.batch import find_paths as find_paths
+    from fastmaze.batch import shortest_paths as shortest_paths
+    from fastmaze.compile_all import warmup as warmup
     from fastmaze.fields import components as components
     from fastmaze.fields import distances as distances
     from fastmaze.generators import generate as generate
@@ -24,9 +27,12 @@ _HOMES = {
     "components": "fields",
     "distances": "fields",
     "find_path": "search",
+    "find_paths": "batch",
     "generate": "generators",
     "reachable": "search",
     "shortest_path": "search",
+    "shortest_paths": "batch",
+    "warmup": "compile_all",
 }
 __all__ = list(_HOMES)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.kernels.layout import Words, pitch_of, position_of
+from fastmaze.kernels.positions import locate_cells
 
 Cell = tuple[int, int]
 
@@ -44,7 +45,7 @@ def as_cells(cells: Any, name: str) -> NDArray[np.int64]:
         raise ValueError(f"{name} must be one (row, col) or shape (N, 2), not shape {array.shape}")
     if array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be pairs of integers, not of {array.dtype.name}")
-    return array.astype(np.int64, copy=False)
+    return np.require(array, np.int64, ["C", "A", "W", "E"])
 
 
 def locate(plane: Words, shape: tuple[int, int], cell: Any, name: str) -> int:
@@ -67,9 +68,6 @@ def locate(plane: Words, shape: tuple[int, int], cell: Any, name: str) -> int:
 
 def locate_all(plane: Words, shape: tuple[int, int], cells: NDArray[np.int64]) -> Words:
     """Return the positions of (N, 2) cells, with -1 for each that `locate` would refuse."""
-    rows, cols = cells.T
-    inside = (rows >= 0) & (rows < shape[0]) & (cols >= 0) & (cols < shape[1])
-    positions = np.where(
-        inside, position_of(rows, cols, pitch_of(shape[1])), 0
-    )  # 0 is in the margin
-    return np.where(plane[positions >> 6] >> (positions & 63) & 1, positions, -1)
+    positions = np.empty(len(cells), np.int64)
+    locate_cells(plane, *shape, cells, positions)
+    return positions

@@ -44,7 +44,7 @@ class Route(Sequence[tuple[int, int]]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence | np.ndarray):
             return NotImplemented
-        return np.array_equal(self.cells, other)  # type: ignore[arg-type]
+        return np.array_equal(self.cells, other)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.cells, dtype) if copy else np.asarray(self.cells, dtype)

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fastmaze import memory, scratch
+from fastmaze import memory, scratch, small
 from fastmaze.ends import locate
-from fastmaze.kernels import depth_first, flood, shortest, trail
+from fastmaze.kernels import breadth_first, depth_first, flood, shortest, trail
 from fastmaze.kernels.layout import NO_ROOM, pitch_of
+from fastmaze.kernels.small import depth_first_route, shortest_route
 from fastmaze.maze import Maze, as_maze
 from fastmaze.route import Route
 
@@ -53,6 +54,10 @@ def find_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
     >>> list(find_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (0, 1), (1, 1), (1, 0)]
     """
+    if type(maze) is np.ndarray:
+        route = small.route(depth_first_route, maze, start, goal)
+        if route is not NotImplemented:
+            return route
     return _route(depth_first.search, depth_first.trace, 1, maze, start, goal)
 
 
@@ -62,7 +67,13 @@ def shortest_path(maze: Any, start: Any = None, goal: Any = None) -> Route | Non
     >>> list(shortest_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (1, 0)]
     """
-    return _route(shortest.search, trail.trace, trail.PLANES, maze, start, goal)
+    if type(maze) is np.ndarray:
+        route = small.route(shortest_route, maze, start, goal)
+        if route is not NotImplemented:
+            return route
+    maze = as_maze(maze)
+    search = breadth_first.search if maze._plane.size < shortest.SMALL_PLANE else shortest.search
+    return _route(search, trail.trace, trail.PLANES, maze, start, goal)
 
 
 def reachable(maze: Any, start: Any = None, goal: Any = None) -> bool:

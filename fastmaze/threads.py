@@ -39,3 +39,9 @@ def map_in_threads(
         finally:
             cancelled.set()
             pool.shutdown(cancel_futures=True)
+
+
+def shares(count: int, workers: int) -> list[range]:
+    """Split `range(count)` for `workers` threads, finely enough to even out their loads."""
+    parts = min(count, 1 if workers == 1 else 4 * workers)
+    return [range(count * i // parts, count * (i + 1) // parts) for i in range(parts)]

@@ -95,7 +95,9 @@ def nonzero_bits(typing: Any, values: Any, at: Any) -> Any:
     """Return a word whose bit i says whether the byte `values[at + i]` is nonzero."""
 
     def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = builder.load(vector_pointer(context, builder, values, *args, 64), align=1)
+        block = builder.load(
+            vector_pointer(context, builder, values, args[0], args[1], 64), align=1
+        )
         return builder.bitcast(builder.icmp_unsigned("!=", block, block.type(None)), I64)
 
     return types.int64(values, types.int64), codegen

@@ -25,6 +25,7 @@ NEXT_COL = 1 << 32  # what a step right adds to a cell
 # A search returns the number of cells on its route, or one of these.
 NO_ROUTE = 0
 NO_ROOM = -1  # the stack is too small
+BAD_QUERY = -2  # an end is not a road cell; only kernels that check ends return this
 
 
 @register_jitable(_nrt=False)
@@ -57,6 +58,15 @@ def cell_at(position: int, pitch: int) -> int:
 @inline
 def bit_at(plane: Words, position: int) -> int:
     return shift_down(plane[u(position >> 6)], position) & 1
+
+
+@inline
+def road_position(road: Words, height: int, width: int, row: int, col: int) -> int:
+    """Return the position of any (row, col), or -1 if it is not a road cell of the grid."""
+    if not (0 <= row < height and 0 <= col < width):
+        return -1
+    position = position_of(row, col, pitch_of(width))
+    return position if bit_at(road, position) else -1
 
 
 @inline

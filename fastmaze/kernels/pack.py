@@ -8,14 +8,14 @@ from fastmaze.kernels.interrupts import poll
 from fastmaze.kernels.intrinsics import nonzero_bits, shift_down, u
 from fastmaze.kernels.layout import MARGIN, Words, pitch_of, plane_size
 
-Bytes = NDArray[np.uint8]
+Bytes = NDArray[np.uint8] | bytes
 
 
 @inline
 def _last_word(values: Bytes, at: int, count: int) -> int:
     """Pack fewer than 64 bytes without reading past the array."""
-    if values.size >= 64:
-        window = min(at, values.size - 64)
+    if len(values) >= 64:
+        window = min(at, len(values) - 64)
         return shift_down(nonzero_bits(values, window), at - window) & ((1 << count) - 1)
     word = 0
     for i in range(count):
@@ -32,7 +32,7 @@ def pack_rows(values: Bytes, height: int, width: int, first_row: int, planes: Wo
     """
     pitch = pitch_of(width)
     row, word, at = first_row, (first_row + MARGIN) * pitch, 0
-    while at < values.size:
+    while at < len(values):
         for i in range(pitch - 1):
             planes[u(word + i)] = nonzero_bits(values, at + 64 * i)
         planes[u(word + pitch - 1)] = _last_word(values, at + (width & -64), width & 63)

@@ -1,0 +1,35 @@
+"""The short way to a route on a small array, where Python's own overhead is what counts."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze import grids
+from fastmaze.ends import as_cell
+from fastmaze.kernels.layout import BAD_QUERY, Words
+from fastmaze.kernels.small import MAX_SIDE, ROOM_SIZE
+from fastmaze.route import Route
+
+_idle: list[tuple[Words, NDArray[np.int32]]] = []  # each room, and the same memory seen as cells
+
+
+def route(solve: Callable[..., int], grid: NDArray[Any], start: Any, goal: Any) -> Any:
+    """Return a `Route`, None, or NotImplemented to leave a case or its error to the long way."""
+    if grid.ndim != 2 or not grid.size or (code := grid.dtype.char) not in "?BbHhIiLlQqfd":
+        return NotImplemented
+    height, width = grid.shape
+    (row, col), (goal_row, goal_col) = as_cell(start, "start"), as_cell(goal, "goal")
+    if not 0 <= height | width | row | col | goal_row | goal_col <= MAX_SIDE:
+        return NotImplemented
+    values = (grid if code in "?B" else grids.road_bytes(grid)).tobytes()
+    try:
+        room, cells = borrowed = _idle.pop()
+    except IndexError:
+        room = np.zeros(ROOM_SIZE, np.int64)
+        room, cells = borrowed = room, room.view(np.int32).reshape(-1, 2)
+    count = solve(values, width, row << 24 | col << 16 | goal_row << 8 | goal_col, room)
+    found = Route(cells[:count].copy(), count - 1.0) if count > 0 else None
+    _idle.append(borrowed)
+    return NotImplemented if count == BAD_QUERY else found
