@@ -9,8 +9,12 @@ if TYPE_CHECKING:
     from fastmaze.compile_all import warmup as warmup
     from fastmaze.fields import components as components
     from fastmaze.fields import distances as distances
+    from fastmaze.files.loading import load as load
+    from fastmaze.files.saving import save as save
     from fastmaze.generators import generate as generate
     from fastmaze.maze import Maze as Maze
+    from fastmaze.pipeline.streaming import solve_files as solve_files
+    from fastmaze.rendering import render as render
     from fastmaze.route import Route as Route
     from fastmaze.route import Routes as Routes
     from fastmaze.search import find_path as find_path
@@ -29,9 +33,13 @@ _HOMES = {
     "find_path": "search",
     "find_paths": "batch",
     "generate": "generators",
+    "load": "files.loading",
     "reachable": "search",
+    "render": "rendering",
+    "save": "files.saving",
     "shortest_path": "search",
     "shortest_paths": "batch",
+    "solve_files": "pipeline.streaming",
     "warmup": "compile_all",
 }
 __all__ = list(_HOMES)

@@ -1,4 +1,7 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+import fastmaze.cli
 
 # The first example of a test may wait for the compiler.
 settings.register_profile(
@@ -10,3 +13,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run `fastmaze` in an empty folder, and return its exit status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = fastmaze.cli.run(list(map(str, arguments)))
+        return status, *capsys.readouterr()
+
+    return run

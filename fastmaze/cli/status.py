@@ -1,0 +1,28 @@
+"""What a command tells its caller besides the answer."""
+
+import sys
+from typing import Any
+
+import click
+
+FOUND, NO_ROUTE, BAD_INPUT, FAILURE, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def explain_compiling() -> None:
+    """Tell a person at a terminal, once, if a kernel is not in the cache yet."""
+    if not sys.stderr.isatty():
+        return
+    from numba.core import event
+
+    class Notice(event.Listener):
+        given = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.given:
+                self.given = True
+                click.echo("Compiling for this machine; later runs use the cached code.", err=True)
+
+        def on_end(self, _: Any) -> None:
+            """Nothing to add."""
+
+    event.register("numba:compile", Notice())

@@ -1,0 +1,1 @@
+"""Mazes in files: one module a format, with `loading`, `saving` and `solving` on top."""

@@ -1,0 +1,80 @@
+"""Keep routes from walking round the outside of a maze that has a margin.
+
+The margin stays road, so that an end may lie in it. A fence, one cell thick, runs from each
+stretch of the outer wall to the edge, and so each part of the margin leads to one opening.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze import grids
+from fastmaze.files.outline import LEAST_ROAD, Outline, border, box
+from fastmaze.maze import Maze
+
+_MOST_OPENINGS = 64  # with more, the walls run off the edge, as in a map or a cropped maze
+
+
+def _wall_bounds(maze: Maze) -> tuple[int, int, int, int] | None:
+    """Return the first row and column, then the last, that hold a wall."""
+    width = maze.shape[1]
+    rows = grids.plane_rows(maze._plane, maze.shape)[:, : (width + 7) // 8]
+    all_road = np.packbits(np.ones(width, bool), bitorder="little")
+    down = np.flatnonzero((rows != all_road).any(axis=1))
+    clear = np.unpackbits(np.bitwise_and.reduce(rows), count=width, bitorder="little")
+    across = np.flatnonzero(clear == 0)
+    return (int(down[0]), int(across[0]), int(down[-1]), int(across[-1])) if len(down) else None
+
+
+def outer_wall(maze: Maze) -> Outline:
+    """Return the outer wall of a drawn maze, or else its border."""
+    edge = border(maze)
+    if (edge.walled and len(edge.openings) <= 2) or len(edge.openings) > _MOST_OPENINGS:
+        return edge
+    if not (bounds := _wall_bounds(maze)):
+        return edge
+    top, left, bottom, right = bounds
+    frame = box(maze, *bounds)
+    sample = maze._rows(slice(top, bottom + 1, (bottom - top) // 128 * 2 + 1))[:, left : right + 1]
+    frame.walled &= bool(sample.mean() >= LEAST_ROAD)
+    if frame.walled and len(frame.openings) <= 2:
+        return frame
+    from fastmaze.files import silhouette
+
+    return silhouette.trace(maze) or (frame if frame.walled else edge)
+
+
+def _fence(maze: Maze, outline: Outline, steps: range) -> NDArray[np.intp] | None:
+    """Return the cells from the wall nearest the middle of `steps` straight to the edge."""
+    height, width = maze.shape
+    cells = [
+        outline.at(step) for step in sorted(steps, key=lambda s: abs(s - steps[len(steps) // 2]))
+    ]
+    if any(row in (0, height - 1) or col in (0, width - 1) for row, col in cells):
+        return None  # the wall itself reaches the edge
+    for row, col in cells:
+        if maze._rows(slice(row, row + 1))[0, col]:
+            continue
+        rays = [(col, 0, -1), (width - 1 - col, 0, 1), (row, -1, 0), (height - 1 - row, 1, 0)]
+        for length, *direction in sorted(rays):
+            ray = np.outer(np.arange(1, length + 1), direction) + np.array([row, col])
+            if not outline.contains(*ray.T).any():
+                return ray
+    return None
+
+
+def add_fences(maze: Maze, outline: Outline) -> None:
+    """Fence the margin of a maze that is still being read. `render` leaves the fences out."""
+    height, width = maze.shape
+    corners = np.array([0, height - 1]), np.array([0, width - 1])
+    if not outline.walled or len(outline.openings) < 2 or outline.contains(*corners).all():
+        return
+    firsts, lengths = outline.openings.T
+    nexts = np.append(firsts[1:], firsts[0] + len(outline.is_open))
+    fences = [
+        _fence(maze, outline, range(*ends)) for ends in zip(firsts + lengths, nexts, strict=True)
+    ]
+    cells = np.concatenate([np.empty((0, 2), int), *(f for f in fences if f is not None)])
+    rows, (down, across) = grids.plane_rows(maze._plane, maze.shape), cells.T
+    bits = (1 << (across & 7)).astype(np.uint8)
+    maze._derived["fences"] = cells[rows[down, across >> 3] & bits != 0]
+    np.bitwise_and.at(rows, (down, across >> 3), ~bits)

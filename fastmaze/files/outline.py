@@ -1,0 +1,79 @@
+"""The outer wall of a maze, and the openings in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze import grids
+from fastmaze.ends import Cell
+from fastmaze.maze import Maze
+
+Flags = NDArray[np.bool_]
+
+LEAST_ROAD = 0.1  # of the area within an outer wall; with less, it is a solid obstacle
+
+
+@dataclass
+class Outline:
+    """A closed walk round the outermost cells."""
+
+    is_open: Flags  # for each step, whether it is a way in
+    cell: Callable[[int], Cell]  # where a step is
+    contains: Callable[[Any, Any], Any]  # whether rows and columns are on or within the walk
+    walled: bool  # whether it is a maze's outer wall, and not just where the obstacles end
+
+    @cached_property
+    def openings(self) -> NDArray[np.intp]:
+        """Return the first step and the length of each run of open steps."""
+        steps = np.concatenate([self.is_open[-1:], self.is_open])
+        changes = np.flatnonzero(steps[1:] != steps[:-1])
+        if len(changes) and not self.is_open[changes[0]]:
+            changes = np.append(changes[1:], changes[0] + len(self.is_open))
+        runs = changes.reshape(-1, 2)
+        runs[:, 1] -= runs[:, 0]
+        return runs
+
+    @property
+    def mostly_open(self) -> bool:
+        return 2 * int(np.count_nonzero(self.is_open)) > len(self.is_open)
+
+    def at(self, step: int) -> Cell:
+        return self.cell(int(step) % len(self.is_open))
+
+
+def is_walled(sides: list[Flags]) -> bool:
+    """Say whether the road cells seen from four sides are few enough for an outer wall."""
+    road, total = [int(side.sum()) for side in sides], [len(side) for side in sides]
+    return sum(road) <= 0.2 * sum(total) and all(
+        some <= 0.4 * every for some, every in zip(road, total, strict=True)
+    )
+
+
+def box(maze: Maze, top: int, left: int, bottom: int, right: int) -> Outline:
+    """Walk clockwise round a rectangle, whose last row and column are included."""
+    rows = grids.plane_rows(maze._plane, maze.shape)[top : bottom + 1]
+    upper, lower = maze._rows(slice(top, bottom + 1, max(1, bottom - top)))[
+        [0, -1], left : right + 1
+    ]
+    west, east = ((rows[:, col >> 3] & (1 << (col & 7))) != 0 for col in (left, right))
+    across, down = right - left, bottom - top
+
+    def cell(step: int) -> Cell:
+        if step < across + down:
+            return top + max(0, step - across), left + min(step, across)
+        step -= across + down
+        return bottom - max(0, step - across), right - min(step, across)
+
+    def contains(row: Any, col: Any) -> Any:
+        return (top <= row) & (row <= bottom) & (left <= col) & (col <= right)
+
+    is_open = np.concatenate([upper[:-1], east[:-1], lower[:0:-1], west[:0:-1]])
+    return Outline(is_open, cell, contains, is_walled([upper, east, lower, west]))
+
+
+def border(maze: Maze) -> Outline:
+    return box(maze, 0, 0, maze.shape[0] - 1, maze.shape[1] - 1)

@@ -1,0 +1,122 @@
+"""`save`: write a maze, or its route, in the format that the suffix names."""
+
+import json
+import os
+from typing import Any
+
+from fastmaze import grids, memory
+from fastmaze.files import answers, arrays, number_grids, pbm, suffixes, text
+from fastmaze.files.answers import as_route
+from fastmaze.files.atomic import replacing
+from fastmaze.files.reading import MAX_CELLS, Stream
+from fastmaze.files.stamp import stamp_of
+from fastmaze.maze import Maze, as_maze
+from fastmaze.route import Route
+
+Target = str | os.PathLike[str]
+
+# Exact enough that each pixel of a maze stays on its side of the threshold.
+_PICTURE_OPTIONS: dict[str, Any] = {
+    "JPEG": {"quality": 100, "subsampling": 0},
+    "WEBP": {"lossless": True},
+}
+_LONGEST_SIDE = {".jpg": 65_500, ".jpeg": 65_500, ".gif": 65_535, ".webp": 16_383}
+
+
+def checked_suffix(file: Target, *, solved: bool) -> str:
+    suffix = suffixes.of(file)
+    known = suffixes.WRITTEN - {".pbm"} if solved else suffixes.WRITTEN
+    if suffix not in known:
+        raise ValueError(
+            f"cannot write {'a route' if solved else 'a maze'} to {file}: "
+            f"end its name with one of {' '.join(sorted(known))}"
+        )
+    return suffix
+
+
+def check_size(file: Target, shape: grids.Shape) -> None:
+    """Refuse to write a grid that `load` would refuse to read."""
+    suffix, cells = suffixes.of(file), shape[0] * shape[1]
+    if suffix in suffixes.PICTURES:
+        fits = cells <= MAX_CELLS and max(shape) <= _LONGEST_SIDE.get(suffix, MAX_CELLS)
+    else:
+        cell_bytes = 2 * cells + 4 * shape[0] + 256
+        as_text = cell_bytes <= text.MAX_BYTES and shape[0] < text.MAX_LINES
+        fits = as_text or suffix in (".pbm", ".npy")
+    if not fits:
+        raise ValueError(
+            f"a maze of shape {shape} is past the limit for {suffix}; use .pbm or .npy"
+        )
+
+
+def _write_picture(stream: Stream, suffix: str, image: Any, **options: Any) -> None:
+    from PIL import Image
+
+    name = Image.registered_extensions()[suffix]
+    image.save(stream, name, **_PICTURE_OPTIONS.get(name, {}), **options)
+
+
+def _write_pixels(stream: Stream, suffix: str, maze: Maze) -> None:
+    from PIL import Image, PngImagePlugin
+
+    memory.require(2 * maze.shape[0] * maze.shape[1], "the picture")
+    rows = grids.plane_rows(maze._plane, maze.shape)
+    image = Image.frombytes("1", maze.shape[::-1], rows.tobytes(), "raw", "1;R", rows.shape[1])
+    if suffix == ".png":
+        comments = PngImagePlugin.PngInfo()
+        comments.add_text("Comment", stamp_of(maze))
+        _write_picture(stream, suffix, image, pnginfo=comments)
+    else:
+        _write_picture(stream, suffix, image.convert("L"))
+
+
+def _write_grid(stream: Stream, suffix: str, maze: Maze, route: Route | None) -> None:
+    bands = answers.value_bands(maze, route)
+    if suffix == ".npy":
+        arrays.write(stream, maze.shape, bands)
+    elif suffix == ".json":
+        rows = (json.dumps(row.tolist(), separators=",:") for band in bands for row in band)  # type: ignore[arg-type]
+        stream.writelines(f"{',' if i else '['}\n{row}".encode() for i, row in enumerate(rows))
+        stream.write(b"\n]\n")
+    else:
+        stream.write(f"# {stamp_of(maze)}\n".encode())
+        number_grids.write(stream, bands, suffixes.SEPARATORS[suffix])
+
+
+def save_answer(file: Target, maze: Maze, route: Route | None) -> None:
+    """Write the outcome of a search. None means that it found no route."""
+    suffix = checked_suffix(file, solved=True)
+    with replacing(file) as stream:
+        if suffix in suffixes.PICTURES:
+            from fastmaze.rendering import render
+
+            _write_picture(stream, suffix, render(maze, route))
+        elif suffix == ".json":
+            answers.write_json(stream, maze, route)
+        elif suffix == ".csv":
+            answers.write_csv(stream, route)
+        else:
+            check_size(file, maze.shape)
+            _write_grid(stream, suffix, maze, route)
+
+
+def save(file: Target, maze: Any, route: Any = None) -> None:
+    """Write `maze` in the format of the file's suffix, replacing any old file in one step.
+
+    Without a route, `load` gives the same grid back, and from PNG, PBM and text the same ends.
+    With one, a picture is what `render` draws, `.json` and `.csv` list its cells, and other
+    grids have 2 on it.
+    """
+    maze = as_maze(maze)
+    if route is not None:
+        save_answer(file, maze, as_route(route, maze.shape))
+        return
+    suffix = checked_suffix(file, solved=False)
+    check_size(file, maze.shape)
+    with replacing(file) as stream:
+        if suffix == ".pbm":
+            pbm.write(stream, maze)
+        elif suffix in suffixes.PICTURES:
+            _write_pixels(stream, suffix, maze)
+        else:
+            _write_grid(stream, suffix, maze, None)

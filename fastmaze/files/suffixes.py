@@ -1,0 +1,25 @@
+"""The suffixes that name each family of formats."""
+
+import os
+from pathlib import Path
+
+PICTURES = frozenset(
+    {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
+)
+ROS = frozenset({".yaml", ".yml"})
+SEPARATORS = {".txt": " ", ".maze": " ", ".csv": ",", ".tsv": "\t"}
+READ = PICTURES | ROS | {*SEPARATORS, ".json", ".npy", ".npz", ".pbm", ".map"}
+WRITTEN = PICTURES | {*SEPARATORS, ".json", ".npy", ".pbm"}
+
+
+def of(file: str | os.PathLike[str]) -> str:
+    return os.path.splitext(file)[1].lower()
+
+
+def files_behind(file: str) -> list[str]:
+    """Return the files that loading `file` reads: itself, then the image if it is a ROS map."""
+    if of(file) not in ROS:
+        return [file]
+    from fastmaze.files import ros
+
+    return [file, str(ros.image_of(Path(file)))]

@@ -1,0 +1,1 @@
+"""Solve many files: `solve_files`, and the parts of `fastmaze batch`."""

@@ -1,0 +1,82 @@
+"""A job is one file with its options. Its record says enough to tell when it is out of date."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from fastmaze.files.suffixes import files_behind
+
+Record = dict[str, Any]
+Options = dict[str, Any]
+
+DEFAULTS: Options = {
+    "start": None,
+    "goal": None,
+    "wall": None,
+    "dfs": False,
+    "diagonal": False,
+    "costs": None,
+    "cells": False,
+}
+
+
+class Job(NamedTuple):
+    file: str  # as the user named it
+    path: str  # absolute, because a worker may run in another folder
+    overrides: Options
+
+
+def absolute(file: str | os.PathLike[str]) -> str:
+    """Unlike `abspath`, keep `..`, which after a link is not the folder that it seems."""
+    name = os.fsdecode(file)
+    return os.path.join(os.getcwd(), name) if ".." in name else os.path.abspath(name)
+
+
+def as_job(item: Any) -> Job:
+    """Check an item of `solve_files`: a path, or a dict of `file` and its own options."""
+    own = dict(item) if isinstance(item, Mapping) else {"file": item}
+    file = own.pop("file", None)
+    if not isinstance(file, str | os.PathLike):
+        raise TypeError(f"an item must be a path, or a dict with a path as 'file', not {item!r}")
+    if unknown := [name for name in own if name not in DEFAULTS]:
+        raise ValueError(f"{file} has the option {unknown[0]!r}; choose from {', '.join(DEFAULTS)}")
+    return Job(os.fsdecode(file), absolute(file), located(own))
+
+
+def located(options: Options) -> Options:
+    if isinstance(options.get("costs"), str | os.PathLike):
+        return {**options, "costs": absolute(options["costs"])}
+    return options
+
+
+def without_defaults(options: Options) -> Options:
+    return {name: value for name, value in options.items() if value is not DEFAULTS[name]}
+
+
+def check_together(options: Options) -> None:
+    for name in ("dfs", "diagonal", "cells"):
+        if options.get(name) not in (None, False, True):
+            raise TypeError(f"{name} must be true or false, not {options[name]!r}")
+    if options.get("dfs") and (options.get("diagonal") or options.get("costs") is not None):
+        raise ValueError("--dfs has 4 neighbours and no costs: leave out --diagonal and --costs")
+
+
+def plain(options: Options) -> Options:
+    """Return options as strict JSON holds them. An array of costs is only named."""
+    if not options:
+        return {}
+    if not isinstance(options.get("costs"), str | None):
+        options = {**options, "costs": "<array>"}
+    text = json.dumps(options, default=lambda v: v.tolist() if hasattr(v, "tolist") else repr(v))
+    return json.loads(text, parse_constant=str)
+
+
+def versions(job: Job, options: Options) -> list[list[int]] | None:
+    """Return the size and the time of change of each file that the job reads."""
+    costs = job.overrides.get("costs", options.get("costs"))
+    with suppress(OSError, ValueError):
+        paths = files_behind(job.path) + ([costs] if isinstance(costs, str) else [])
+        return [[stat.st_size, stat.st_mtime_ns] for stat in map(os.stat, paths)]
+    return None
