@@ -1,8 +1,9 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
+import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -14,7 +15,16 @@ from fastmaze.cli.status import BAD_INPUT, FAILURE, INTERRUPTED, explain_compili
 from fastmaze.failures import describe, is_bad_input
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click's status for this is 1, which here means "no route"
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return FAILURE
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="fastmaze")
 def commands() -> None:
     """Solve grid mazes fast.
@@ -48,10 +58,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
         message, status = "interrupted", INTERRUPTED
     except click.ClickException as error:
         message, status = " ".join(error.format_message().split()), BAD_INPUT
-    except SystemExit:  # click's answer to a closed pipe is 1, which here would mean "no route"
-        if not isinstance(sys.exception().__context__, BrokenPipeError):  # type: ignore[union-attr]
-            raise
-        return FAILURE
     except Exception as error:
         message, status = describe(error), BAD_INPUT if is_bad_input(error) else FAILURE
     click.echo(f"fastmaze: {message}", err=True)

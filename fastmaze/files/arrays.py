@@ -1,5 +1,6 @@
 """numpy's `.npy` and `.npz`, a band at a time and never with pickle."""
 
+import io
 import tokenize
 import zipfile
 import zlib
@@ -25,6 +26,7 @@ from fastmaze.files.reading import (
 
 MAGIC = (npy.MAGIC_PREFIX, b"PK\x03\x04", b"PK\x05\x06")
 MAX_UNZIPPED_BYTES = 1 << 34
+_HEADER_BYTES = 1 << 13
 _BAND_BYTES = 1 << 20
 
 
@@ -36,17 +38,18 @@ class _Array(NamedTuple):
 
 
 def _parse(stream: Stream, size: int) -> _Array:
+    head = io.BytesIO(stream.read(_HEADER_BYTES))  # whatever length the header claims
     try:
-        first_version = npy.read_magic(stream) == (1, 0)
+        first_version = npy.read_magic(head) == (1, 0)
         read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-        shape, sideways, dtype = read_header(stream)
+        shape, sideways, dtype = read_header(head)
     except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
         raise ValueError(f"its .npy header is truncated or damaged ({error})") from None
     if dtype.kind not in "biuf":
         raise ValueError(f"it holds {dtype.name} values, and a maze is a grid of numbers")
     grids.check_shape(shape)
     height, width = shape[::-1] if sideways else shape
-    check_complete(height * width * dtype.itemsize, size - stream.tell())
+    check_complete(height * width * dtype.itemsize, size - stream.seek(head.tell()))
 
     def bands() -> Iterator[NDArray[Any]]:
         for band in grids.bands((height, width), _BAND_BYTES // dtype.itemsize):

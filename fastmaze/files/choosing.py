@@ -50,7 +50,7 @@ def _openings(reading: Reading, outline: Outline, wall: Wall, known: Cell | None
             for (row, col), (_, length) in zip(middles, runs, strict=True)
             if max(abs(row - known[0]), abs(col - known[1])) > length
         ]
-    return sorted(middles, key=lambda cell: (min(cell[0] / height, cell[1] / width), cell))
+    return sorted({*middles}, key=lambda cell: (min(cell[0] / height, cell[1] / width), cell))
 
 
 def _from_openings(

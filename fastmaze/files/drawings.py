@@ -20,13 +20,12 @@ def looks_drawn(line: str) -> bool:
     return bool(line.strip(" \t\n,;[]{}()\"'")) and not re.search(r"\d|[^\WXx_]{3}", line)
 
 
-def _is_title(line: str, walls: str) -> bool:
-    """A title has a word, or no walls; a row with one wrong character is not taken for one."""
-    known = set(walls + _FLOORS + _PALE + _LETTERS + ",;\t")
-    if known.issuperset(line):
+def _is_title(line: str, walls: str, usual: set[str]) -> bool:
+    """A title has a word, or no walls; a row with a wrong character is not taken for one."""
+    if usual.issuperset(line):
         return not line.strip(" ,;\t")
-    words = _WORD.findall(line)
-    return set(line).isdisjoint(walls) or any(len(set(w)) > 1 and set(w) - known for w in words)
+    words = (set(word) - set(walls) for word in _WORD.findall(line))
+    return set(line).isdisjoint(walls) or any(len(word) > 1 and word - usual for word in words)
 
 
 def _without_separators(rows: list[str]) -> list[str]:
@@ -41,7 +40,9 @@ def _without_separators(rows: list[str]) -> list[str]:
 def _body(lines: list[str], walls: str) -> tuple[list[int], list[str], int]:
     """Return the line numbers and the text of the rows, and the indent that was removed."""
     rows = [line.rstrip() for line in lines]
-    first = next((i for i, row in enumerate(rows) if not _is_title(row, walls)), None)
+    low_rows = [row[:256] for row in rows[len(rows) // 2 :][:8] if not set(walls).isdisjoint(row)]
+    usual = set("".join([walls, _FLOORS, _PALE, _LETTERS, ",;\t", *low_rows]))
+    first = next((i for i, row in enumerate(rows) if not _is_title(row, walls, usual)), None)
     if first is None:
         raise ValueError(
             "it holds no grid of numbers and no drawn maze; if it is drawn with unusual "

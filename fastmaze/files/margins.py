@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze import grids
-from fastmaze.files.outline import LEAST_ROAD, Outline, border, box
+from fastmaze.files.outline import Outline, border, box
 from fastmaze.maze import Maze
 
+_LEAST_ROAD = 0.1  # of the area within a rectangular wall; with less, it is a solid obstacle
 _MOST_OPENINGS = 64  # with more, the walls run off the edge, as in a map or a cropped maze
 
 
@@ -35,7 +36,7 @@ def outer_wall(maze: Maze) -> Outline:
     top, left, bottom, right = bounds
     frame = box(maze, *bounds)
     sample = maze._rows(slice(top, bottom + 1, (bottom - top) // 128 * 2 + 1))[:, left : right + 1]
-    frame.walled &= bool(sample.mean() >= LEAST_ROAD)
+    frame.walled &= bool(sample.mean() >= _LEAST_ROAD)
     if frame.walled and len(frame.openings) <= 2:
         return frame
     from fastmaze.files import silhouette

@@ -12,6 +12,7 @@ CELL = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]{2}")
 _SIZE = re.compile(r"(\d{1,10})(?:[\s,;xX×*]+(\d{1,10}))?")
+_LIST = re.compile(r"([^=]{0,80}=)?\s*(?:[\w.]{0,20}\()?[\[{]\s*(?:[\[{(\d]|$)")
 _PADDING = " \t\n,;"
 _SAMPLE = 256  # characters of a row that are enough to tell what it is
 
@@ -65,6 +66,8 @@ def _is_title(text: str, separator: str, width: int) -> bool:
     wrong = [cell for cell in cells if not CELL.fullmatch(cell.replace(",", "."))]
     if not wrong or _SIZE.fullmatch(text):
         return False
+    if not re.search(r"\d|true|false", text, re.IGNORECASE):
+        return True
     if text.startswith(("#", "//")) and not CELL.fullmatch(cells[-1]):
         return True
     if len(split(text, separator)) != width and _WORD.search("".join(wrong)):
@@ -112,10 +115,8 @@ def _drop_labels(rows: Rows) -> Rows:
 
 def find_rows(lines: list[str]) -> Rows:
     numbered = [(number, line) for number, line in enumerate(lines, 1) if not line.isspace()]
-    tail = "".join(line for _, line in numbered[-1:])
-    if any(bracket in tail for bracket in "[]{}()") or any(
-        "[[" in line[:_SAMPLE] for line in lines[:3]
-    ):
+    last = next((line for _, line in reversed(numbered) if line.strip(_PADDING)), "")
+    if any(bracket in last for bracket in "]})") or any(_LIST.match(line) for line in lines[:8]):
         numbered = _bracketed(lines)
     numbers, texts = [], []
     for number, line in numbered:

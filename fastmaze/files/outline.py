@@ -14,8 +14,6 @@ from fastmaze.maze import Maze
 
 Flags = NDArray[np.bool_]
 
-LEAST_ROAD = 0.1  # of the area within an outer wall; with less, it is a solid obstacle
-
 
 @dataclass
 class Outline:

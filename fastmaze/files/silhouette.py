@@ -6,11 +6,12 @@ from skimage.measure import find_contours
 
 from fastmaze import memory
 from fastmaze.corridors import corridor_width
-from fastmaze.files.outline import LEAST_ROAD, Flags, Outline, is_walled
+from fastmaze.files.outline import Flags, Outline, is_walled
 from fastmaze.maze import Maze
 
 _WIDEST_OPENING = 4  # in corridors
 _LONG_WALL = 0.2  # of the longest; shorter ones may be letters, arrows or specks
+_LEAST_ROAD = 0.3  # of the area within; with less, this is a clump of solid obstacles
 _WALLS_WITHIN = 0.6  # of all walls; with fewer, this is one obstacle among others
 
 
@@ -37,7 +38,7 @@ def trace(maze: Maze) -> Outline | None:
     wall = _long_walls(~road)
     within = _shrink_wrapped(wall, min(_WIDEST_OPENING * corridor // 2, min(maze.shape) // 2))
     area, floor = np.count_nonzero(within), np.count_nonzero(road & within)
-    if floor < LEAST_ROAD * area or area - floor < _WALLS_WITHIN * np.count_nonzero(~road):
+    if floor < _LEAST_ROAD * area or area - floor < _WALLS_WITHIN * np.count_nonzero(~road):
         return None
 
     padded = np.pad(within, 1)

@@ -7,13 +7,29 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 _CONNECT_SECONDS = 5
+# A spawned worker shares neither our threads' locks nor the lock on the output.
+_SPAWN = multiprocessing.get_context("spawn")
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+class _StopFlag:
+    """An event for kernels to poll, with no lock that a killed worker could leave held."""
+
+    def __init__(self) -> None:
+        self.flag = _SPAWN.RawValue("b")
+
+    def is_set(self) -> bool:
+        return bool(self.flag.value)
+
+
+def _follow_parent(stop: Any) -> None:
+    """Leave Ctrl-C to the parent, stop when it says, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    from fastmaze.kernels.interrupts import cancel_on
+
+    cancel_on(stop)
 
     def watch() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
@@ -28,9 +44,8 @@ def local(workers: int) -> Iterator[tuple[Executor | None, int]]:
     if workers == 1:
         yield None, 1
         return
-    others = set(multiprocessing.active_children())
-    # A spawned worker shares neither our threads' locks nor the lock on the output.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+    stop = _StopFlag()
+    with ProcessPoolExecutor(workers, _SPAWN, _follow_parent, (stop,)) as pool:
         try:
             yield pool, workers
         except BrokenExecutor:
@@ -38,10 +53,8 @@ def local(workers: int) -> Iterator[tuple[Executor | None, int]]:
                 "a worker was killed, perhaps for lack of memory; the same command goes on from "
                 "here, and --workers 1 needs the least"
             ) from None
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
-            raise
+        finally:
+            stop.flag.value = True
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
@@ -63,6 +63,9 @@ def stream(
                 yield from collect()
         while pending:
             yield from collect()
+    except BrokenExecutor:
+        pending.clear()  # the executor is failing them, and a cancelled one would upset it
+        raise
     finally:
         for future in pending:
             future.cancel()

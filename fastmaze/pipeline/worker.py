@@ -7,7 +7,9 @@ from fastmaze.pipeline.jobs import Job, Options, Record, check_together, plain, 
 def _record(job: Job, options: Options) -> Record:
     # The process that hands out the jobs imports this module, and need not wait for numba.
     from fastmaze.files import answers, loading, solving
+    from fastmaze.kernels.interrupts import raise_if_cancelled
 
+    raise_if_cancelled()
     search = {**options, **job.overrides}
     record: Record = dict.fromkeys(["file", "found", "start", "goal", "cost", "error"])
     record.update(file=job.file, options=plain(options), overrides=plain(job.overrides))

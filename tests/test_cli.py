@@ -1,0 +1,152 @@
+import csv
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastmaze as fm
+from tests.commands import CLASSIC, output_of, python
+from tests.mazes import CLASSIC_ROUTE
+
+ENDS = ("--start", "1,0", "--goal", "9,8")
+
+
+def test_the_four_formats(cli):
+    def printed(form):
+        status, out, err = cli("solve", CLASSIC, *ENDS, "--dfs", "--format", form)
+        assert (status, err) == (0, "")
+        return out
+
+    assert printed("summary") == "Route from (1, 0) to (9, 8) in a 10 x 10 maze: 16 steps\n"
+    cells = [list(cell) for cell in CLASSIC_ROUTE]
+    assert printed("arrows") == " ->".join(map(str, cells)) + "\n"
+    facts = {"found": True, "start": [1, 0], "goal": [9, 8], "cost": 16, "cells": cells}
+    assert json.loads(printed("json")) == facts
+    grid = np.loadtxt(CLASSIC)
+    grid[tuple(np.transpose(cells))] = 2
+    assert np.array_equal(np.loadtxt(printed("grid").splitlines()), grid)
+
+
+def test_real_files_give_their_expected_steps(cli, data):
+    rows = list(csv.DictReader((data / "expected.csv").read_text().splitlines()))
+    assert rows
+    for row in rows:
+        status, out, err = cli(
+            "solve", data / row["file"], *shlex.split(row["options"]), "--format=json"
+        )
+        assert (status, err) == (0, ""), row
+        steps = pytest.approx(int(row["shortest_steps"]), rel=float(row["relative_tolerance"]))
+        assert json.loads(out)["cost"] == steps, row
+
+
+def test_no_route_is_an_answer_with_a_hint(cli):
+    Path("shut.txt").write_text("#####\n#S#G#\n#####")
+    status, out, err = cli("solve", "shut.txt", "--format", "json", "-o", "route.csv")
+    assert (status, err) == (1, "")
+    assert json.loads(out) == dict(found=False, start=[1, 1], goal=[1, 3], cost=None, cells=[])
+    assert Path("route.csv").read_text() == "row,col\n"
+    Path("other.txt").write_text("11111\n10001\n1S1G1\n11111".replace("S", "2").replace("G", "3"))
+    assert cli("solve", "other.txt", "--start=2,1", "--goal=2,3")[0] == 2
+    assert cli("solve", "other.txt", "--start=2,1", "--goal=2,3", "--wall=0")[0] == 0
+    Path("hint.txt").write_text("S 0 0\n1 1 0\n0 0 G")
+    status, out, err = cli("solve", "hint.txt")
+    assert (status, out[:8]) == (1, "No route")
+    assert "--wall 1" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["solve", "inverse.txt", *ENDS], "start (1, 0) is on a wall; if 1 is wall in this file"),
+        (["solve", "inverse.txt"], "--wall 1"),
+        (["solve", "twice.txt"], "more than one start, at (0, 0), (0, 2); choose with --start"),
+        (["solve", "twice.txt", "--start", "0,0"], "--goal"),
+        (["solve", "no\nfile"], r"no\nfile: No such file"),
+        (["solve", "."], "directory"),
+        (["solve", CLASSIC, "--start", "1"], "ROW,COL"),
+        (["solve", CLASSIC, "--start", "-1,0"], "outside"),
+        (["solve", CLASSIC, "--wall", "x"], "must be a number"),
+        (["solve", CLASSIC, "--dfs", "--diagonal"], "--dfs"),
+        (["solve", CLASSIC, "-o", "out.doc"], ".png"),
+        (["solve", CLASSIC, "-o", "nowhere/out.png"], "no folder nowhere"),
+        (["solve", "inverse.txt", "--wall", "1", "-o", "./inverse.txt"], "is an input"),
+        (["solve", "inverse.txt", "--wall", "1", "-o", "link.txt"], "is an input"),
+        (["solve", "map.yaml", *ENDS, "-o", "map.png"], "is an input"),
+        (["generate", "kruskal", "10x10", "-o", "a.png"], "odd"),
+        (["generate", "eller", "70001x70001", "-o", "a.png"], ".pbm"),
+        (["slove"], "No such command"),
+    ],
+)
+def test_bad_input_is_one_line_and_changes_nothing(cli, arguments, message):
+    np.savetxt("inverse.txt", 1 - np.loadtxt(CLASSIC), "%d")
+    Path("link.txt").symlink_to("inverse.txt")
+    Path("twice.txt").write_text("S.S\n...")
+    Path("map.yaml").write_text("image: map.png\nfree_thresh: 0.2")
+    fm.save("map.png", np.loadtxt(CLASSIC))
+    before = {file: file.read_bytes() for file in Path().iterdir()}
+    status, out, err = cli(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+def test_other_failures_are_status_3(cli, monkeypatch):
+    monkeypatch.setattr("fastmaze.memory.available_bytes", lambda: 0)
+    status, _, err = cli("generate", "open", "50000x50000", "-o", "a.pbm")
+    assert status == 3
+    assert "MB" in err
+
+
+def test_generate_then_solve(cli):
+    assert cli("generate", "braid", "21x41", "-o", "a.png", "--seed", 5) == (0, "", "")
+    maze = fm.generate("braid", (21, 41), seed=5)
+    assert fm.load("a.png") == maze
+    assert cli("solve", "a.png", "-o", "a.json")[0] == 0
+    assert fm.shortest_path(maze) == json.loads(Path("a.json").read_text())["cells"]
+
+
+def imported(stderr):
+    return {line.rpartition("|")[2].strip() for line in stderr.splitlines()}
+
+
+def test_help_imports_no_numba():
+    status, out, err = output_of("-X", "importtime", "-m", "fastmaze", "--help")
+    assert status == 0
+    assert "solve" in out
+    assert not imported(err) & {"numba", "numpy"}
+
+
+def test_text_from_a_pipe_imports_only_what_it_needs():
+    command = ("-X", "importtime", "-m", "fastmaze", "solve", "-", "--dfs")
+    status, out, err = output_of(*command, given=CLASSIC.read_bytes())
+    assert status == 0
+    assert "16 steps" in out
+    assert not imported(err) & {"PIL", "tqdm", "skimage", "scipy.ndimage", "distributed"}
+
+
+def test_a_closed_pipe_is_not_no_route():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = ("-m", "fastmaze", "solve", CLASSIC, "--dfs")
+    with python(*command, stdout=writer, stderr=subprocess.PIPE) as process:
+        os.close(writer)
+        assert (process.stderr.read(), process.wait()) == (b"", 3)
+
+
+def test_a_terminal_gets_a_drawing_and_the_reason_for_a_first_wait(tmp_path):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    environment = {"NUMBA_CACHE_DIR": str(tmp_path), "COLUMNS": "80", "LINES": "24"}
+    for first in (True, False):
+        command = ("-m", "fastmaze", "solve", CLASSIC, "--dfs")
+        assert python(*command, stdout=terminal, stderr=terminal, env=environment).wait() == 0
+        shown = b""
+        while b"steps" not in shown:
+            shown += os.read(screen, 1 << 16)
+        assert shown.count(b"Compiling") == first
+        assert shown.count(b"\n") >= 11
+    os.close(screen)
+    os.close(terminal)

@@ -1,0 +1,226 @@
+import io
+import struct
+import warnings
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+
+import fastmaze as fm
+from fastmaze import reference
+
+
+def opened_maze(side=21, seed=3):
+    grid = np.asarray(fm.generate("backtracker", (side, side), seed=seed))
+    grid[0, 1] = grid[-1, -2] = True
+    return grid
+
+
+GRID = opened_maze()
+MAZE = fm.Maze(GRID, (0, 1), (20, 19))
+STEPS = 8 * len(reference.find_path(GRID.tolist(), (0, 1), (20, 19)))
+
+
+def load(image, form="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, form, **options)
+    return fm.load(io.BytesIO(file.getvalue()))
+
+
+def painted(wall, road, dtype=np.uint8):
+    return Image.fromarray(np.array([wall, road], dtype)[GRID.astype(int)])
+
+
+def indexed(palette, **info):
+    image = painted(1, 0)
+    image.putpalette(palette)
+    image.info.update(info)
+    return image
+
+
+def scan(margin=30):
+    """Corridors of 12 pixels between walls of 4."""
+    sizes = np.resize([4, 12], len(GRID))
+    return Image.fromarray(
+        np.pad(GRID.repeat(sizes, 0).repeat(sizes, 1), margin, constant_values=1)
+    )
+
+
+def assert_goes_through(maze):
+    assert 0.5 * STEPS < fm.shortest_path(maze).cost < 1.3 * STEPS
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        Image.fromarray(GRID),
+        painted(0, 1),
+        painted(140, 200),
+        painted((20, 20, 90), (250, 240, 200)),
+        painted((0, 120, 0), (255, 255, 255)),
+        painted((200, 0, 0), (255, 255, 255)),
+        painted((0, 255), (0, 0)),
+        painted((255, 255, 255, 255), (0, 0, 0, 0)),
+        painted(3000, 60000, np.uint16),
+        indexed([255, 255, 255, 0, 0, 0]),
+        indexed([0, 0, 0, 0, 0, 0], transparency=0),
+    ],
+    ids=lambda image: image.mode,
+)
+def test_dark_is_wall_in_every_mode(image):
+    assert load(image) == MAZE
+
+
+@pytest.mark.parametrize("form", ["GIF", "BMP", "TIFF", "PPM", "JPEG", "WEBP"])
+def test_formats(form):
+    assert load(painted(0, 255), form) == MAZE
+
+
+def test_float_pixels_and_exif_rotation():
+    assert load(painted(0.1, 0.7, np.float32), "TIFF") == MAZE
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    assert load(painted(0, 255).transpose(Image.Transpose.ROTATE_90), exif=exif) == MAZE
+
+
+def test_a_third_grey_far_down_is_thresholded():
+    grid = opened_maze(801)
+    greys = grid * np.uint8(255)
+    greys[799, 1], greys[798, 2] = 230, 20
+    assert np.array_equal(load(Image.fromarray(greys)), grid)
+
+
+def askew(degrees):
+    return scan().convert("L").rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=255)
+
+
+def captioned():
+    image = scan().convert("L")
+    ImageDraw.Draw(image).text((30, 200), "10 by 10 orthogonal maze", 0)
+    image.putpixel((3, 3), 0)
+    return image
+
+
+def dull():
+    greys = np.asarray(askew(1).filter(ImageFilter.GaussianBlur(1))) * 0.3 + 110
+    return Image.fromarray(np.random.default_rng(0).normal(greys, 5).astype(np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("image", "form"),
+    [
+        (scan(), "PNG"),
+        (scan(), "PPM"),
+        (scan(1), "PNG"),
+        (scan().crop((0, 0, 194, 194)), "PNG"),
+        (askew(3), "PNG"),
+        (askew(40), "PNG"),
+        (captioned(), "PNG"),
+        (dull(), "JPEG"),
+    ],
+)
+def test_no_route_goes_round_the_outside(image, form):
+    assert_goes_through(load(image, form))
+
+
+def test_ends_may_lie_in_the_margin_and_fences_are_not_drawn():
+    maze = load(scan())
+    assert_goes_through(fm.Maze(maze, (0, 0), (223, 223)))
+    assert fm.render(maze) == fm.render(fm.Maze(np.asarray(scan()), maze.start, maze.goal))
+
+
+@pytest.mark.parametrize("kind", ["noise", "discs", "shelves", "block", "cup"])
+@pytest.mark.parametrize("seed", range(3))
+def test_obstacles_keep_all_free_space(kind, seed):
+    rng, road = np.random.default_rng(seed), np.ones((200, 240), bool)
+    if kind == "noise":
+        road[10:-10, 10:-10] = rng.random((180, 220)) > 0.2 + 0.12 * seed
+    elif kind == "discs":
+        rows, cols = np.indices(road.shape)
+        for row, col, radius in rng.integers([30, 30, 5], [170, 210, 25], (5 + 10 * seed, 3)):
+            road &= np.hypot(rows - row, cols - col) > radius
+    elif kind == "shelves":
+        road[20:180, 30:210] = (np.arange(160) % 16 > 3 + 2 * seed)[:, None]
+    else:
+        road[50:150, 50:150] = False
+        road[50 : 140 - 30 * seed, 60:140] = kind == "cup"
+    assert load(Image.fromarray(road)) == fm.Maze(road)
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF"])
+def test_marks_outrank_openings(form):
+    image = scan().convert("RGB")
+    pen = ImageDraw.Draw(image)
+    pen.ellipse((180, 180, 188, 188), "green")
+    pen.ellipse((36, 36, 44, 44), "red")
+    maze = load(image, form)
+    assert np.abs(np.subtract([maze.start, maze.goal], [(184, 184), (40, 40)])).max() <= 1
+    assert_goes_through(maze)
+
+
+def test_doubtful_ends_are_named(cli):
+    image = scan().convert("RGB")
+    for left in (36, 68):
+        ImageDraw.Draw(image).rectangle((left, 36, left + 6, 42), "red")
+    image.save("two.png")
+    assert "more than one goal, at (39, 39), (39, 71)" in cli("solve", "two.png")[2]
+    ImageOps.expand(
+        fm.render(np.asarray(fm.generate("kruskal", (9, 9), seed=0))), 20, "white"
+    ).save("a.png")
+    assert "no openings" in cli("solve", "a.png")[2]
+    assert "go round" in cli("solve", "a.png", "--start", "0,0", "--goal", "320,320")[2]
+
+
+def png_header(width, height):
+    chunk = b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0)
+    return (
+        b"\x89PNG\r\n\x1a\n\0\0\0\r"
+        + chunk
+        + struct.pack(">I", zlib.crc32(chunk))
+        + b"\0\0\0\0IDAT"
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (png_header(40_000, 40_000), "limit"),
+        (png_header(900_000, 900_000), "limit"),
+        (png_header(15_001, 15_001), "truncated"),
+        (b"P5 30000 30000 255\n\0\0", "promises 900,000,000"),
+    ],
+)
+def test_headers_that_promise_too_much(content, message):
+    with pytest.raises(ValueError, match=message):
+        fm.load(io.BytesIO(content))
+
+
+def test_pillows_own_limit_neither_applies_nor_changes(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    with warnings.catch_warnings(action="error"):
+        assert load(painted(0, 255)) == MAZE
+    assert Image.MAX_IMAGE_PIXELS == 100
+
+
+@pytest.mark.parametrize(
+    ("settings", "free"),
+    [
+        ("negate: 0", [0, 0, 0, 1, 1, 0]),
+        ("negate: true", [1, 1, 0, 0, 0, 0]),
+        ("mode: raw", [1, 0, 0, 0, 0, 0]),
+    ],
+)
+def test_ros_maps(tmp_path, settings, free):
+    pixels = [[(0, 255), (20, 255), (205, 255), (206, 255), (255, 255), (255, 254)]]
+    Image.fromarray(np.array(pixels, np.uint8)).save(tmp_path / "map.png")
+    common = "image: map.png\nfree_thresh: 0.196\noccupied_thresh: 0.65\n"
+    (tmp_path / "map.yaml").write_text(common + settings)
+    assert fm.load(tmp_path / "map.yaml") == fm.Maze([free])
+
+
+@pytest.mark.parametrize(
+    ("name", "free"), [("tb3_sandbox", 7903), ("depot", 179_481), ("testmap", 71)]
+)
+def test_real_ros_maps(data, name, free):
+    assert np.asarray(fm.load(data / "ros" / f"{name}.yaml")).sum() == free

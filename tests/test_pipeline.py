@@ -1,0 +1,228 @@
+import itertools
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import fastmaze as fm
+from fastmaze.pipeline import executors, journal
+from tests import oracles
+from tests.clusters import loopback_cluster
+from tests.commands import CLASSIC, python
+
+SHUT = "#####\n#S#G#\n#####\n"
+MANY = 4000
+
+
+def records(output="out.jsonl"):
+    """Return the records by file, of which there must be one each."""
+    lines = [json.loads(line) for line in Path(output).read_text().splitlines()]
+    by_file = {record["file"]: record for record in lines}
+    assert len(by_file) == len(lines)
+    return by_file
+
+
+@pytest.fixture
+def folder(cli):
+    os.makedirs("mazes/deep/.hidden")
+    for name in ("a.txt", "b.png", "deep/c.pbm", ".d.txt", "deep/.hidden/e.txt"):
+        fm.save(f"mazes/{name}", fm.generate("braid", (11, 15), seed=len(name)))
+    Path("mazes/shut.txt").write_text(SHUT)
+    Path("mazes/bad.txt").write_text("1 0\n1\n1 1\n")
+    Path("mazes/notes.md").write_text("not a maze")
+    return lambda *more: cli("batch", "mazes", "-o", "out.jsonl", "--workers", 1, *more)
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    """A folder that takes long enough to be interrupted, and its records."""
+    folder = tmp_path_factory.mktemp("many")
+    for seed in range(MANY):
+        cells = np.where(fm.generate("random", (12, 12), seed=seed), ".", "#")
+        cells[1, 1], cells[10, 10] = "S", "G"
+        (folder / f"{seed}.txt").write_text("\n".join(map("".join, cells)))
+    return folder, {record["file"]: record for record in fm.solve_files(folder.iterdir())}
+
+
+def test_records_match_the_oracle(many):
+    for file, record in itertools.islice(many[1].items(), 100):
+        cost = oracles.distances(np.asarray(fm.load(file)), [(1, 1)])[10, 10]
+        expected = (True, cost, None) if np.isfinite(cost) else (False, None, None)
+        assert (record["found"], record["cost"], record["error"]) == expected
+
+
+def test_an_items_options_outrank_the_calls():
+    items = [CLASSIC, {"file": CLASSIC, "goal": np.array([1, 1]), "cells": True}, "none.txt"]
+    items += [{"file": CLASSIC, "goal": "x"}, {"file": CLASSIC, "dfs": "false"}]
+    first, second, *bad = fm.solve_files(items, start=(2, 1), goal=(9, 8))
+    assert (first["start"], first["cost"], "cells" in first) == ([2, 1], 14, False)
+    assert json.loads(json.dumps(second))["cells"] == [[2, 1], [1, 1]]
+    assert [(record["found"], bool(record["error"])) for record in bad] == [(None, True)] * 3
+    with pytest.raises(TypeError, match="list"):
+        fm.solve_files(CLASSIC)
+    with pytest.raises(ValueError, match="'gaol'"):
+        list(fm.solve_files([{"file": CLASSIC, "gaol": (1, 1)}]))
+
+
+def test_endless_input_is_read_only_a_little_ahead():
+    taken = itertools.count()
+    with ThreadPoolExecutor(2) as pool:
+        results = fm.solve_files((CLASSIC for _ in taken), executor=pool)
+        assert {record["cost"] for record in itertools.islice(results, 50)} == {16}
+        results.close()
+    assert next(taken) < 20_000
+
+
+def test_a_folder(folder):
+    assert folder() == (2, "3 solved, 1 unsolvable, 1 bad\n", "")
+    found = {Path(file).name: record["found"] for file, record in records().items()}
+    assert found == {
+        "a.txt": True,
+        "b.png": True,
+        "c.pbm": True,
+        "shut.txt": False,
+        "bad.txt": None,
+    }
+
+
+def test_a_rerun_redoes_only_changed_and_failed_files(folder):
+    folder()
+    before = records()
+    Path("mazes/bad.txt").write_text("S.G")
+    Path("mazes/shut.txt").write_text("S..G")
+    assert folder() == (0, "5 solved, 0 unsolvable, 0 bad (3 kept from an earlier run)\n", "")
+    after = records()
+    assert [after.pop(f"mazes/{name}.txt")["cost"] for name in ("bad", "shut")] == [2, 3]
+    assert after.items() < before.items()
+
+
+def test_an_output_cut_anywhere_is_completed(folder):
+    folder()
+    whole, expected = Path("out.jsonl").read_bytes(), records()
+    line = whole.index(b"\n")
+    for length in {0, 3, line, line + 1, line + 2, *range(11, len(whole), 97), len(whole) - 1}:
+        Path("out.jsonl").write_bytes(whole[:length])
+        folder()
+        assert records() == expected
+
+
+def test_records_of_other_files_are_kept(folder, cli):
+    folder()
+    assert cli("batch", CLASSIC, "./mazes/a.txt", CLASSIC, "-o", "out.jsonl")[0] == 0
+    assert len(records()) == 5
+
+
+@pytest.mark.parametrize("content", [None, "my notes", '{"file": "a.txt"}', "[1]\n", "\0\xff\n"])
+def test_an_output_that_is_not_this_runs_is_untouched(folder, content):
+    folder("--dfs")
+    if content:
+        Path("out.jsonl").write_text(content)
+    before = Path("out.jsonl").read_bytes()
+    status, _, err = folder()
+    assert (status, Path("out.jsonl").read_bytes()) == (2, before)
+    assert ("not an output" if content else "options") in err
+
+
+def test_two_runs_cannot_share_an_output(folder):
+    with journal.exclusive("out.jsonl"):
+        assert "another run" in folder()[2]
+
+
+def test_a_ros_map_stands_for_its_image(cli):
+    fm.save("map.png", [[1, 1, 1]])
+    Path("map.yaml").write_text("image: map.png\nfree_thresh: 0.2\n")
+    command = ("batch", ".", "-o", "out.json", "--start", "0,0", "--goal", "0,2")
+    assert cli(*command)[1] == "1 solved, 0 unsolvable, 0 bad\n"
+    fm.save("map.png", [[1, 0, 1, 1]])
+    assert cli(*command)[1] == "0 solved, 1 unsolvable, 0 bad\n"
+
+
+def test_a_manifest(cli):
+    def run(*goals):
+        lines = [json.dumps({"file": str(CLASSIC), "start": [1, 0], "goal": g}) for g in goals]
+        Path("list.jsonl").write_text("\ufeff" + "\r\n\r\n".join(lines), "utf-8")
+        cli("batch", "--manifest", "list.jsonl", "-o", "out.jsonl", "--workers", 1)
+        return [json.loads(line)["cost"] for line in Path("out.jsonl").read_text().splitlines()]
+
+    assert run([9, 8], [1, 1]) == [16, 1]
+    assert run([2, 1], [9, 8]) == [16, 2]
+    Path("list.jsonl").write_text('{"file": "a"}\n{"file": \n')
+    assert "line 2" in cli("batch", "--manifest", "list.jsonl", "-o", "new.jsonl")[2]
+
+
+def test_finding_nothing_is_bad_input(cli):
+    assert cli("batch", ".", "-o", "out.jsonl")[0] == 2
+    assert not os.listdir()
+
+
+def started(folder, *options):
+    """Return a batch that has written some records."""
+    command = ("-m", "fastmaze", "batch", folder, "-o", "out.jsonl", *options)
+    process = python(*command, stderr=subprocess.PIPE, start_new_session=True)
+    while not (os.path.exists("out.jsonl") and os.path.getsize("out.jsonl") > 10_000):
+        assert process.poll() is None
+        time.sleep(0.002)
+    return process
+
+
+@pytest.mark.parametrize("stop", ["Ctrl-C", "kill -9"])
+def test_a_stopped_run_leaves_no_workers_and_goes_on(cli, many, stop):
+    folder, expected = many
+    with started(folder, "--workers", 2) as process:
+        workers = psutil.Process(process.pid).children()
+        if stop == "Ctrl-C":
+            os.killpg(process.pid, signal.SIGINT)
+            assert (process.stderr.read().strip(), process.wait()) == (
+                b"fastmaze: interrupted",
+                130,
+            )
+        else:
+            process.kill()
+            process.stderr.read()  # ends when the workers, which share it, have gone
+    assert len(workers) >= 2
+    assert Path("out.jsonl").read_text().count("\n") < MANY
+    assert "kept" in cli("batch", folder, "-o", "out.jsonl", "--workers", 1)[1]
+    assert records() == expected
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_records(cli, many):
+    pytest.importorskip("distributed")
+    folder, expected = many
+    with loopback_cluster() as (address, scheduler, workers):
+        with started(folder, "--scheduler", address) as process:
+            workers[0].kill()
+            assert Path("out.jsonl").read_text().count("\n") < MANY
+            assert process.wait(60) == 0
+        assert records() == expected
+
+        os.remove("out.jsonl")
+        with started(folder, "--scheduler", address) as process:
+            scheduler.kill()
+            assert process.wait(60) == 3
+            assert b"same command goes on" in process.stderr.read()
+
+
+def test_an_unreachable_scheduler(cli, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 0.3)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, and not listening
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        status, _, err = cli("batch", CLASSIC, "-o", "out.jsonl", "--scheduler", address)
+        assert (status, err.count("\n")) == (3, 1)
+        assert address in err
+
+        monkeypatch.setitem(sys.modules, "distributed", None)
+        assert (
+            "fastmaze[dask]" in cli("batch", CLASSIC, "-o", "out.jsonl", "--scheduler", address)[2]
+        )
+    assert not os.path.exists("out.jsonl")

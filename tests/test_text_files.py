@@ -1,0 +1,160 @@
+import io
+import json
+import pprint
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import fastmaze as fm
+from fastmaze.files import text
+from tests import mazes
+from tests.commands import CLASSIC
+
+GRID = np.loadtxt(CLASSIC, int)
+ROWS = GRID.tolist()
+
+
+def load(content, **options):
+    return fm.load(io.BytesIO(content.encode()), **options)
+
+
+def table(separator, rows=ROWS, form="{}", end="\n"):
+    return "".join(separator.join(map(form.format, row)) + end for row in rows)
+
+
+def drawing(wall="#", floor=".", start="S", goal="G", separator=""):
+    cells = np.where(GRID, floor, wall)
+    cells[1, 0], cells[9, 8] = start, goal
+    return table(separator, cells)
+
+
+SPELLINGS = {
+    **{f"split by {s!r}": table(s) for s in (" ", "\t", ",", ";", "", ", ", "  ", " , ", " \t")},
+    **{f"lines end in {e!r}": table(",", end=e) for e in ("\r\n", "\r", "\n\n", ",\n", " \n")},
+    "BOM": "\ufeff" + table(","),
+    "no last newline": table(" ").rstrip(),
+    "floats": table(" ", form="{:.18e}"),
+    "aligned": table("", form="{:4}"),
+    "decimal commas": table(";", form="{},0"),
+    "quoted": table(",", form='"{}"'),
+    "0 and 255": table(",", GRID * 255),
+    "truth values": table(",", GRID > 0),
+    "title": "Level 1\n\n" + table(" "),
+    "title over packed": "Maze 12\n" + table(""),
+    "title with brackets": "Level 1 (easy)\n" + table(" "),
+    "title in cells": "Level 1,,,\n,,,\n" + table(",") + ",,,\n",
+    "comment": "# saved 2024-01-02\n" + table(" "),
+    "size": "10 10\n" + table(" "),
+    "size over packed": "10 10\n" + table(""),
+    "size of one number": "10\n" + table(""),
+    "size on two lines": "10\n10\n" + table(","),
+    "size with x": "My maze\n10x10\n" + table(" "),
+    "named columns": ",".join("ABCDEFGHIJ") + "\n" + table(","),
+    "numbered columns": table(",", [range(10), *ROWS]),
+    "pandas": table(",", [["", *range(10)], *([i, *row] for i, row in enumerate(ROWS))]),
+    "JSON": json.dumps(ROWS),
+    "indented JSON": json.dumps(ROWS, indent=2),
+    "Python": "maze = " + pprint.pformat(ROWS),
+    "tuples": repr(tuple(map(tuple, ROWS))),
+    "numpy": repr(GRID.astype(np.uint8)),
+    "wrapped numpy": np.array2string(GRID * 1.0, max_line_width=20),
+    "C": "int maze[10][10] = " + str(ROWS).replace("[", "{").replace("]", "}\n") + ";",
+    **{f"drawn with {w}": drawing(w) for w in "#%*X█+|─╬"},
+    "spaces": drawing(floor=" "),
+    "pale floor": drawing("█", "░"),
+    "dashes for floor": drawing(floor="-"),
+    "drawn with gaps": drawing(separator=" "),
+    "drawn in cells": drawing(separator=","),
+    "drawn under a title": "# Level 1\n10 10\n\n" + drawing(floor=" "),
+    "drawn and indented": "".join("    " + row + "  \n" for row in drawing().splitlines()),
+    "drawn with empty rows": drawing(floor=" ").replace("\n", "\r\n\r\n"),
+    **{f"marks {s}{g}": drawing(start=s, goal=g) for s, g in ("SE", "ab", "PF", "sg")},
+    **{f"letters, {s!r}": drawing("0", "1", "S", "E", s) for s in ("", " ", ", ")},
+}
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_every_spelling_gives_the_same_maze(name):
+    assert load(SPELLINGS[name]) == fm.Maze(GRID, (1, 0), (9, 8))
+
+
+@settings(max_examples=60)
+@given(mazes.grids())
+def test_any_grid_in_any_layout(grid):
+    layouts = [table(s, grid * 1) for s in ("", " ", ", ")] + [table(";", grid * 2.5)]
+    for content in [*layouts, str((grid * 1).tolist()), table("", np.where(grid, ".", "#"))]:
+        assert np.array_equal(load(content), grid)
+
+
+def test_letters_in_a_late_band_of_a_large_grid():
+    grid = np.asarray(fm.generate("kruskal", (601, 501), seed=1))
+    cells = np.where(grid, "1", "0")
+    cells[301, 1], cells[599, 499] = "S", "G"
+    assert load(table(" ", cells)) == fm.Maze(grid, (301, 1), (599, 499))
+
+
+def test_trimmed_spaces_are_floor():
+    padded = "#######\nS   #  \n### # #\n#     #\n#######\n"
+    assert load(padded) == load(padded.replace("  \n", "\n"))
+    assert load(padded).goal == (1, 6)
+
+
+def test_wall_names_a_number_or_characters():
+    expected = fm.Maze(GRID, (1, 0), (9, 8))
+    assert load(table(" ", 1 - GRID), wall=1) == expected
+    assert load(table(" ", GRID - 1), wall=-1) == expected
+    assert load(table(" ", np.where(GRID, 0, np.nan)), wall=np.nan) == expected
+    assert load(drawing("W", "o"), wall="W") == expected
+
+
+def test_a_route_does_not_go_round_a_drawing():
+    maze = load("   S\n  # ###\n  #   #\n  ### #\n G    #\n  #####\n")
+    assert (2, 4) in fm.shortest_path(maze)
+
+
+def test_a_map_has_no_ends_of_its_own():
+    maze = load("type octile\r\nheight 3\r\nwidth 3\r\nmap\r\n@.T\r\nOSW\r\n@G@")
+    assert maze == fm.Maze([[0, 1, 0]] * 3)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        (" \n\n", "empty"),
+        ("hello there\n", "no grid"),
+        ("1 0 1\n1 0\n1 1 1\n", "line 2 has 2 cells, but other rows have 3"),
+        ("1 0 1 1\n1 0 1\n1 1 1\n", "line 1 has 4 cells"),
+        ("1 ? 1\n1 0 1\n1 1 1\n", r"line 1, cell 2 is '\?'"),
+        ("1,0,1\n1,,1\n1,1,1\n", "line 2, cell 2 is empty"),
+        ("1 0 1\n1 -1 1\n", r"\(1, 1\) is -1.*--wall -1"),
+        ("#?###\n#S.G#\n#####\n", r"line 1, column 2 has the unknown character '\?'.*--wall"),
+        ("#####\n#S.G\n#####\n", "line 2 has 4 cells"),
+        (table(" ")[:-8], "line 10 has 6 cells"),
+        ("10 10\n" + table(" ", ROWS[:7]), "truncated"),
+        (json.dumps(ROWS)[:-1], "truncated"),
+        (json.dumps(ROWS, indent=1)[:300], "truncated"),
+        ("# fastmaze 11x10\n" + table(" "), "truncated"),
+        ("type octile\nheight 99999999\nwidth 99999999\nmap\n..\n", "truncated"),
+        ("type octile\nheight 1\nwidth 2\nmap\n.x\n", "line 5, column 2"),
+        ("11111\n1S0G1\n11111\n", "--wall 1"),
+    ],
+)
+def test_bad_text_names_the_place(content, message):
+    with pytest.raises(ValueError, match=message):
+        load(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp437"])
+def test_other_encodings_are_named(encoding):
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        fm.load(io.BytesIO(drawing("█").encode(encoding)))
+
+
+def test_limits(monkeypatch):
+    with pytest.raises(ValueError, match=r"limit of .* cells"):
+        load("# " + "#" * 100_000 + "\n#" * 20_000)
+    monkeypatch.setattr(text, "MAX_BYTES", 100)
+    with pytest.raises(ValueError, match="limit of 100 bytes"):
+        fm.load(CLASSIC)
