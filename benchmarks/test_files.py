@@ -50,7 +50,7 @@ def spelled(grid, wall, road, separator):
     return "".join(row.translate(cells).removesuffix(separator) + "\n" for row in rows)
 
 
-@pytest.mark.parametrize("solver", ["fastmaze", "numpy.loadtxt"])
+@pytest.mark.parametrize("solver", ["fastmaze", "numpy.loadtxt", "numpy.loadtxt, as uint8"])
 @pytest.mark.parametrize("case", TEXTS)
 def test_text(timed, grid, tmp_path, case, solver):
     """Where numpy cannot read the file, it gets the same grid as 0 and 1 split by spaces."""
@@ -58,9 +58,12 @@ def test_text(timed, grid, tmp_path, case, solver):
     wall, road, separator = TEXTS[case] if ours or TEXTS[case][2] else ("0", "1", " ")
     header = f"type octile\nheight {SIDE}\nwidth {SIDE}\nmap\n" * (wall == "@")
     file.write_text(header + spelled(grid, wall, road, separator), "utf-8")
-    read = fm.load if ours else lambda file: np.loadtxt(file, delimiter=separator)
+    dtype = np.uint8 if solver.endswith("uint8") else float
+    read = fm.load if ours else lambda file: np.loadtxt(file, dtype, delimiter=separator)
     table = f"Loading {SIDE}² text"
-    timed(table, case, solver, lambda: read(file), check=same_as(grid), slow=not ours)
+    timed(
+        table, case, solver, lambda: read(file), check=same_as(grid), slow=solver == "numpy.loadtxt"
+    )
     file.unlink()
 
 

@@ -1,6 +1,7 @@
-"""Estimate how wide a maze's corridors are."""
+"""Estimates from a sample of a maze's rows."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmaze.maze import Maze
 
@@ -8,11 +9,15 @@ _SAMPLED_ROWS = 64
 _SAMPLED_COLUMNS = 1 << 14
 
 
+def sampled_rows(maze: Maze, top: int = 0, end: int | None = None) -> NDArray[np.bool_]:
+    """Unpack a few rows, an odd number apart because rows of rooms and of walls alternate."""
+    end = maze.shape[0] if end is None else end
+    return maze._rows(slice(top, end, (end - top) // _SAMPLED_ROWS | 1))
+
+
 def corridor_width(maze: Maze) -> int:
     """Return the length of the shorter runs of road between two walls, or 1 if there are none."""
-    height = maze.shape[0]
-    rows = maze._rows(slice(0, height, height // _SAMPLED_ROWS + 1))[:, :_SAMPLED_COLUMNS]
-    wall_rows, wall_cols = np.nonzero(~rows)
+    wall_rows, wall_cols = np.nonzero(~sampled_rows(maze)[:, :_SAMPLED_COLUMNS])
     gaps = (np.diff(wall_cols) - 1)[np.diff(wall_rows) == 0]
     gaps = np.sort(gaps[gaps > 0])
     return int(gaps[len(gaps) // 3]) if len(gaps) else 1

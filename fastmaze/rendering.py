@@ -14,6 +14,7 @@ from fastmaze.maze import Maze, as_maze
 _SMALL_SIDE = 1000  # pixels that a small maze is scaled up to, at most
 _LARGE_SIDE = 2048  # and that a huge one is scaled down to
 _LARGEST_CELL = 32
+_WIDE = 8  # pixels across a corridor, from which a route fits between the walls
 _CHUNK = 1 << 20
 
 _WALL, _FADED_WALL, _ROAD = (34, 39, 52), (140, 145, 155), (255, 255, 255)
@@ -83,20 +84,25 @@ def render(maze: Any, route: Any = None, *, distances: Any = None) -> Image.Imag
     zoom, shrink = max(1, min(_LARGEST_CELL, _SMALL_SIDE // side)), -(-side // _LARGE_SIDE)
     corridor = corridor_width(maze) * zoom / shrink  # in pixels
 
-    wall = _FADED_WALL if route and corridor < 3 else _WALL  # fine walls would drown the route
-    image = ImageOps.colorize(_walls(maze, shrink), wall, _ROAD)
+    wall = _FADED_WALL if route and corridor < _WIDE else _WALL  # fine walls would drown the route
+    walls = _walls(maze, shrink)
+    image = ImageOps.colorize(walls, wall, _ROAD)
     if distances is not None:
         colours, reached = _heat(distances, maze.shape, shrink)
         image.paste(colours, mask=reached)
-    image = image.resize((image.width * zoom, image.height * zoom), Image.Resampling.NEAREST)
+    size = image.width * zoom, image.height * zoom
+    image = image.resize(size, Image.Resampling.NEAREST)
 
-    pen, extent = ImageDraw.Draw(image), max(image.size)
-    thickness = int(max(zoom * 0.4, min(corridor / 3, extent / 150), extent / 700)) | 1
+    pen, extent = ImageDraw.Draw(image), max(size)
+    thickness = int(max(3, zoom * 0.4, min(corridor / 2, extent / 100))) | 1
     if route:
         for first in range(0, len(route), _CHUNK):
-            _draw_line(
-                pen, _pixels(route.cells[first : first + _CHUNK + 1], zoom, shrink), thickness
-            )
+            cells = route.cells[first : first + _CHUNK + 1]
+            _draw_line(pen, _pixels(cells, zoom, shrink), thickness)
+        if (
+            shrink == 1 and corridor >= _WIDE
+        ):  # a shortest route hugs the walls, and would hide them
+            image.paste(wall, mask=ImageOps.invert(walls).resize(size, Image.Resampling.NEAREST))
     radius = max(zoom * 0.45, thickness, extent / 120)
     ends = (route[0], route[-1]) if route else (maze.start, maze.goal)
     for cell, colour in zip(ends, (_START, _GOAL), strict=True):

@@ -48,6 +48,7 @@ def damaged(content, rng):
     return content
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # numpy and Pillow remark on odd headers
 @pytest.mark.parametrize("kind", ["text", "arrays", "pictures", "yaml"])
 def test_damaged_files(kind, tmp_path):
     rng, originals = random.Random(kind), samples(kind, tmp_path)

@@ -148,6 +148,22 @@ def test_obstacles_keep_all_free_space(kind, seed):
     assert load(Image.fromarray(road)) == fm.Maze(road)
 
 
+def test_random_shapes_keep_all_free_space():
+    for seed in range(60):
+        rng, image = np.random.default_rng(seed), Image.new("1", (240, 200), 1)
+        pen = ImageDraw.Draw(image)
+        for x, y, w, h in rng.integers(
+            [10, 10, 4, 4], [170, 170, 60, 60], (seed // 2 + 2, 4)
+        ).tolist():
+            if seed % 3 == 0:
+                pen.rectangle((x, y, x + w, y + h), 0)
+            elif seed % 3 == 1:
+                pen.rectangle((x, y, x + w, y + h), None, 0, 2)
+            else:
+                pen.line((x, y, x + w * (w > h), y + h * (w <= h)), 0, 3)
+        assert load(image) == fm.Maze(np.asarray(image)), seed
+
+
 @pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF"])
 def test_marks_outrank_openings(form):
     image = scan().convert("RGB")

@@ -117,7 +117,7 @@ def test_an_output_cut_anywhere_is_completed(folder):
 
 def test_records_of_other_files_are_kept(folder, cli):
     folder()
-    assert cli("batch", CLASSIC, "./mazes/a.txt", CLASSIC, "-o", "out.jsonl")[0] == 0
+    assert cli("batch", CLASSIC, "./mazes/a.txt", CLASSIC, "out.jsonl", "-o", "out.jsonl")[0] == 0
     assert len(records()) == 5
 
 

@@ -44,6 +44,7 @@ SPELLINGS = {
     "title over packed": "Maze 12\n" + table(""),
     "title with brackets": "Level 1 (easy)\n" + table(" "),
     "title in cells": "Level 1,,,\n,,,\n" + table(",") + ",,,\n",
+    "fenced": "```csv\n" + table(",") + "```\n",
     "comment": "# saved 2024-01-02\n" + table(" "),
     "size": "10 10\n" + table(" "),
     "size over packed": "10 10\n" + table(""),
@@ -94,6 +95,10 @@ def test_letters_in_a_late_band_of_a_large_grid():
     assert load(table(" ", cells)) == fm.Maze(grid, (301, 1), (599, 499))
 
 
+def test_a_lettered_field_is_not_taken_for_a_maze_walled_in_ones():
+    assert fm.shortest_path(load("S1111\n11011\n11011\n1111G")).cost == 7
+
+
 def test_trimmed_spaces_are_floor():
     padded = "#######\nS   #  \n### # #\n#     #\n#######\n"
     assert load(padded) == load(padded.replace("  \n", "\n"))
@@ -131,6 +136,7 @@ def test_a_map_has_no_ends_of_its_own():
         ("1 0 1\n1 -1 1\n", r"\(1, 1\) is -1.*--wall -1"),
         ("#?###\n#S.G#\n#####\n", r"line 1, column 2 has the unknown character '\?'.*--wall"),
         ("#####\n#S.G\n#####\n", "line 2 has 4 cells"),
+        (drawing(floor=" ")[:-8], "truncated"),
         (table(" ")[:-8], "line 10 has 6 cells"),
         ("10 10\n" + table(" ", ROWS[:7]), "truncated"),
         (json.dumps(ROWS)[:-1], "truncated"),
@@ -138,6 +144,7 @@ def test_a_map_has_no_ends_of_its_own():
         ("# fastmaze 11x10\n" + table(" "), "truncated"),
         ("type octile\nheight 99999999\nwidth 99999999\nmap\n..\n", "truncated"),
         ("type octile\nheight 1\nwidth 2\nmap\n.x\n", "line 5, column 2"),
+        ("1111111\n1S010G1\n1001001\n1111111\n", "--wall 1"),
         ("11111\n1S0G1\n11111\n", "--wall 1"),
     ],
 )

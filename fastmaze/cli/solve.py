@@ -31,6 +31,7 @@ def solve(file: str, form: str, output: str | None, **options: Any) -> int:
     """
     from fastmaze.cli import printing
     from fastmaze.files import choosing, loading, saving, solving
+    from fastmaze.search import find_path
 
     check_together(options)
     if output is not None:
@@ -40,11 +41,11 @@ def solve(file: str, form: str, output: str | None, **options: Any) -> int:
     explain_compiling()
     with loading.opened(sys.stdin.buffer if file == "-" else file) as source:
         maze, route = solving.solve(source, **options)
-        misread = route is None and source.solvable_otherwise(options["wall"], maze)
+        other = None if route else source.otherwise(options["wall"], maze)
     if output is not None:
         saving.save_answer(output, maze, route)
     printing.FORMATS[form](sys.stdout.buffer, maze, route)
     sys.stdout.flush()
-    if misread:
+    if other and find_path(other):
         click.echo(f"fastmaze: {choosing.wall_hint(options['wall'])}: that has a route", err=True)
     return FOUND if route else NO_ROUTE

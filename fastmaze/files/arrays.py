@@ -78,7 +78,7 @@ def _opened(stream: Stream) -> Iterator[_Array]:
             check_limit(members[0].file_size, MAX_UNZIPPED_BYTES, "bytes once unzipped")
             with archive.open(members[0]) as member:
                 yield _parse(member, members[0].file_size)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError) as error:
         raise ValueError(f"it is a truncated or damaged .npz ({error})") from None
 
 

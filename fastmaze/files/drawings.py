@@ -12,12 +12,13 @@ _WALLS = "#%*Xx@+-|⬛" + _BOXES_AND_BLOCKS
 _FLOORS = " .·\N{NO-BREAK SPACE}⬜□"
 _PALE = "░-_"  # the floor of a drawing that has no other
 _LETTERS = START_LETTERS + GOAL_LETTERS
+_WIDEST_OPENING = 4  # characters
 _WORD = re.compile(r"[^\W_]{2,}")
 
 
 def looks_drawn(line: str) -> bool:
-    """Say whether a line has something to draw with, and no digits."""
-    return bool(line.strip(" \t\n,;[]{}()\"'")) and not re.search(r"\d|[^\WXx_]{3}", line)
+    """Say whether a line has something to draw with, and no words."""
+    return bool(line.strip(" \t\n,;[]{}()\"'")) and not re.search(r"[^\WXx_]{3}", line)
 
 
 def _is_title(line: str, walls: str, usual: set[str]) -> bool:
@@ -37,9 +38,8 @@ def _without_separators(rows: list[str]) -> list[str]:
     return rows
 
 
-def _body(lines: list[str], walls: str) -> tuple[list[int], list[str], int]:
+def _body(rows: list[str], walls: str) -> tuple[list[int], list[str], int]:
     """Return the line numbers and the text of the rows, and the indent that was removed."""
-    rows = [line.rstrip() for line in lines]
     low_rows = [row[:256] for row in rows[len(rows) // 2 :][:8] if not set(walls).isdisjoint(row)]
     usual = set("".join([walls, _FLOORS, _PALE, _LETTERS, ",;\t", *low_rows]))
     first = next((i for i, row in enumerate(rows) if not _is_title(row, walls, usual)), None)
@@ -56,18 +56,31 @@ def _body(lines: list[str], walls: str) -> tuple[list[int], list[str], int]:
     return [i + 1 for i in filled], [rows[i][indent:] for i in filled], indent
 
 
+def _width(numbers: list[int], rows: list[str], walls: str, blank_floor: bool) -> int:
+    """Short rows are trimmed floor, if spaces are floor and it is not just the last that is cut."""
+    widths = Counter(map(len, rows))
+    usual = widths.most_common(1)[0][0]
+    if len(widths) > 1 and not blank_floor:
+        number, row = next((n, r) for n, r in zip(numbers, rows, strict=True) if len(r) != usual)
+        raise ValueError(
+            f"line {number} has {len(row)} cells, but other rows have {usual}; make them equal"
+        )
+    lost = usual - len(rows[-1])
+    closed = 0 < len(rows) - widths[usual] <= 3 < widths[usual]  # but for two openings
+    if closed and lost > _WIDEST_OPENING and {rows[0][-1], rows[-1][-1]} <= set(walls):
+        raise ValueError(
+            f"it looks truncated: line {numbers[-1]} has {len(rows[-1])} cells, but other rows "
+            f"have {usual}; if the rest is floor, fill it with dots"
+        )
+    return max(widths)
+
+
 def read(lines: list[str], wall: Wall) -> Reading:
     walls = wall if isinstance(wall, str) else _WALLS
     numbers, spaced, indent = _body(lines, walls)
     rows = _without_separators(spaced)
     blank_floor = any(" " in row for row in rows)
-    widths = Counter(map(len, rows))
-    if len(widths) > 1 and not blank_floor:
-        usual = widths.most_common(1)[0][0]
-        number, row = next((n, r) for n, r in zip(numbers, rows, strict=True) if len(r) != usual)
-        raise ValueError(
-            f"line {number} has {len(row)} cells, but other rows have {usual}; make them equal"
-        )
+    width = _width(numbers, rows, walls, blank_floor)
     if isinstance(wall, str):
         table = legend(wall, "", START_LETTERS, GOAL_LETTERS, FLOOR)
     elif any(floor in row for floor in _FLOORS for row in rows):
@@ -75,7 +88,7 @@ def read(lines: list[str], wall: Wall) -> Reading:
     else:
         dark = walls.translate(dict.fromkeys(map(ord, _PALE)))
         table = legend(dark, _PALE, START_LETTERS, GOAL_LETTERS, UNKNOWN)
-    kinds = classify(rows, max(widths), table)
+    kinds = classify(rows, width, table)
     for index, col in cells_of(kinds, UNKNOWN, 1):
         column = indent + 1 + (col if rows is spaced else 2 * col)
         raise ValueError(

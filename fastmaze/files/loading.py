@@ -10,6 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from fastmaze.corridors import sampled_rows
 from fastmaze.ends import EndOnWallError
 from fastmaze.files import arrays, choosing, margins, number_grids, outline, pbm, suffixes, text
 from fastmaze.files.reading import Reading, Stream, Wall, check_limit
@@ -18,6 +19,7 @@ from fastmaze.search import find_path
 
 File = str | os.PathLike[str] | Stream
 
+_LEAST_ROAD = 0.25  # of a maze's cells
 _HEAD_BYTES = 512
 _PICTURE = re.compile(rb"P[1-7]\s+[#\d]|GIF8[79]a|.*\0", re.DOTALL)
 
@@ -69,24 +71,31 @@ class Source:
             if need_ends:
                 raise
             return choosing.with_marks(reading, wall)
-        if wall is None and outer.mostly_open:
-            other = self.solvable_otherwise(wall, maze)
-            if other and not outline.border(other).mostly_open:
-                raise ValueError(
-                    "its border is mostly 1, and a route would run along it; "
-                    f"{choosing.wall_hint(wall)}, and if 0 is, pass --wall 0"
-                )
+        if wall is None and outer.mostly_open and self._walled_in_ones(maze):
+            raise ValueError(
+                "its border is mostly 1, and a route would run along it; "
+                f"{choosing.wall_hint(wall)}, and if 0 is, pass --wall 0"
+            )
         return maze
 
-    def solvable_otherwise(self, wall: Wall, maze: Maze) -> Maze | None:
-        """Return the grid with the other of 0 and 1 as wall, if that joins the same ends."""
+    def otherwise(self, wall: Wall, maze: Maze) -> Maze | None:
+        """Return the grid with the other of 0 and 1 as wall, if the same ends are road in it."""
         if not self.numeric:
             return None
         try:
-            other = Maze(self._read(choosing.other_wall(wall)).maze, maze.start, maze.goal)
+            return Maze(self._read(choosing.other_wall(wall)).maze, maze.start, maze.goal)
         except ValueError:
             return None
-        return other if find_path(other) else None
+
+    def _walled_in_ones(self, maze: Maze) -> bool:
+        """Tell a maze whose walls are 1 from a field with obstacles of 0."""
+        if not (other := self.otherwise(None, maze)):
+            return False
+        edge = outline.border(other)
+        closed = edge.walled and len(edge.openings) <= 2
+        if closed and sampled_rows(other).mean() >= _LEAST_ROAD:
+            return True
+        return not edge.mostly_open and find_path(other) is not None
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze import grids
+from fastmaze.corridors import corridor_width, sampled_rows
 from fastmaze.files.outline import Outline, border, box
 from fastmaze.maze import Maze
 
@@ -35,9 +36,11 @@ def outer_wall(maze: Maze) -> Outline:
         return edge
     top, left, bottom, right = bounds
     frame = box(maze, *bounds)
-    sample = maze._rows(slice(top, bottom + 1, (bottom - top) // 128 * 2 + 1))[:, left : right + 1]
-    frame.walled &= bool(sample.mean() >= _LEAST_ROAD)
-    if frame.walled and len(frame.openings) <= 2:
+    frame.walled &= bool(
+        sampled_rows(maze, top, bottom + 1)[:, left : right + 1].mean() >= _LEAST_ROAD
+    )
+    # More than two gaps may be dents in a rough wall, but not where a pixel is a cell.
+    if frame.walled and (len(frame.openings) <= 2 or corridor_width(maze) == 1):
         return frame
     from fastmaze.files import silhouette
 

@@ -6,18 +6,18 @@ from fastmaze.files.characters import UNKNOWN, cells_of, classify, legend
 from fastmaze.files.reading import Reading
 from fastmaze.maze import Maze
 
-_TYPE = re.compile(r"\s*type\s+octile\s", re.IGNORECASE)
+_TYPE = re.compile(r"\s*type\s+octile", re.IGNORECASE)
 _HEADER = re.compile(
     r"type\s+octile\s+height\s+(\d{1,18})\s+width\s+(\d{1,18})\s+map", re.IGNORECASE
 )
 
 
 def has_header(lines: list[str]) -> bool:
-    return bool(_TYPE.match(next(line for line in lines if not line.isspace())))
+    return bool(_TYPE.match(next(filter(None, lines))))
 
 
 def read(lines: list[str]) -> Reading:
-    numbers = [number for number, line in enumerate(lines, 1) if not line.isspace()]
+    numbers = [number for number, line in enumerate(lines, 1) if line]
     rows = [lines[number - 1].strip() for number in numbers]
     if not (header := _HEADER.fullmatch(" ".join(rows[:4]))):
         raise ValueError("a .map starts with the lines 'type octile', 'height H', 'width W', 'map'")

@@ -44,9 +44,10 @@ def _plain(texts: list[str], separator: str, width: int) -> NDArray[Any] | None:
         return values
     if separator in ";\t":
         texts = [text.replace(",", ".") for text in texts]
+    whole = not any(sign in text for sign in ".eEnN" for text in texts)  # far quicker to parse
     try:
         delimiter = None if separator == " " else separator
-        values = np.loadtxt(texts, delimiter=delimiter, comments=None, ndmin=2)
+        values = np.loadtxt(texts, np.int64 if whole else float, None, delimiter, ndmin=2)
     except ValueError:
         return None
     return values if values.shape == (len(texts), width) else None

@@ -32,7 +32,7 @@ def split(text: str, separator: str) -> list[str]:
 
 def _bracketed(lines: list[str]) -> list[tuple[int, str]]:
     """Return what the innermost brackets hold, however it is spread over lines."""
-    text = "".join([line.partition("#")[0] + "\n" if "#" in line else line for line in lines])
+    text = "\n".join([line.partition("#")[0] for line in lines])
     for other, square in zip("{}()", "[][]", strict=True):
         text = text.replace(other, square)
     *pieces, tail = text.split("]")
@@ -47,7 +47,7 @@ def _bracketed(lines: list[str]) -> list[tuple[int, str]]:
             )
         if bracket:
             rows.append((number, row.replace("\n", " ")))
-        number += row.count("\n") if "\n" in row else 0
+        number += row.count("\n")
     if depth or "[" in tail:
         raise ValueError("it is truncated: a bracket is never closed")
     return rows
@@ -63,7 +63,7 @@ def _separator(row: str) -> str:
 def _is_title(text: str, separator: str, width: int) -> bool:
     """A row with one wrong cell is not taken for a title."""
     cells = split(text[:_SAMPLE], separator)
-    wrong = [cell for cell in cells if not CELL.fullmatch(cell.replace(",", "."))]
+    wrong = [c for c in cells if not (c.isdecimal() or CELL.fullmatch(c.replace(",", ".")))]
     if not wrong or _SIZE.fullmatch(text):
         return False
     if not re.search(r"\d|true|false", text, re.IGNORECASE):
@@ -75,7 +75,13 @@ def _is_title(text: str, separator: str, width: int) -> bool:
     return 2 * len(wrong) > len(cells) or (len(cells) == 2 and bool(_WORD.search(wrong[0])))
 
 
-def _drop_sizes(rows: Rows) -> int:
+def _past_titles(texts: list[str], first: int, separator: str, width: int) -> int:
+    while first < len(texts) - 1 and _is_title(texts[first], separator, width):
+        first += 1
+    return first
+
+
+def _size_lines(rows: Rows) -> int:
     """Return how many lines at the top give the size of the rest."""
     sizes: list[int] = []
     for count, text in enumerate(rows.texts[:2], 1):
@@ -114,13 +120,15 @@ def _drop_labels(rows: Rows) -> Rows:
 
 
 def find_rows(lines: list[str]) -> Rows:
-    numbered = [(number, line) for number, line in enumerate(lines, 1) if not line.isspace()]
+    numbered = [(number, line) for number, line in enumerate(lines, 1) if line]
     last = next((line for _, line in reversed(numbered) if line.strip(_PADDING)), "")
     if any(bracket in last for bracket in "]})") or any(_LIST.match(line) for line in lines[:8]):
         numbered = _bracketed(lines)
     numbers, texts = [], []
     for number, line in numbered:
-        if text := line.replace('"', "").replace("'", "").strip(_PADDING):
+        if '"' in line or "'" in line:  # `replace` is slow even when there is nothing to do
+            line = line.replace('"', "").replace("'", "")
+        if text := line.strip(_PADDING):
             numbers.append(number)
             texts.append(text)
     if not texts:
@@ -129,10 +137,7 @@ def find_rows(lines: list[str]) -> Rows:
     # Titles are at the top and a cut falls at the end, so the rows near the end outvote both.
     shapes = [(sep := _separator(text), len(split(text, sep))) for text in texts[:-6:-1]]
     separator, width = max(shapes, key=shapes.count)
-    first = 0
-    while first < len(texts) - 1 and _is_title(texts[first], separator, width):
-        first += 1
-    first += _drop_sizes(Rows(numbers[first:], texts[first:], separator, width))
-    while first < len(texts) - 1 and _is_title(texts[first], separator, width):
-        first += 1
+    first = _past_titles(texts, 0, separator, width)
+    if sizes := _size_lines(Rows(numbers[first:], texts[first:], separator, width)):
+        first = _past_titles(texts, first + sizes, separator, width)
     return _drop_labels(Rows(numbers[first:], texts[first:], separator, width))

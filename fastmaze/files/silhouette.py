@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import ConvexHull
 from skimage.measure import find_contours
 
 from fastmaze import memory
@@ -12,6 +13,7 @@ from fastmaze.maze import Maze
 _WIDEST_OPENING = 4  # in corridors
 _LONG_WALL = 0.2  # of the longest; shorter ones may be letters, arrows or specks
 _LEAST_ROAD = 0.3  # of the area within; with less, this is a clump of solid obstacles
+_CONVEX = 0.9  # of its convex hull, filled by a rectangle, a disc or a hexagon
 _WALLS_WITHIN = 0.6  # of all walls; with fewer, this is one obstacle among others
 
 
@@ -31,6 +33,17 @@ def _shrink_wrapped(wall: Flags, reach: int) -> Flags:
     return areas == np.bincount(areas[areas > 0]).argmax()
 
 
+def _is_maze(outline: Outline, entered: float, convexity: float) -> bool:
+    """Tell a maze from obstacles that happen to lie close: it has few gaps, which lead to most of
+    its road, and the less its gaps look like a way in and a way out, the neater it must be."""
+    count, open_share = len(outline.openings), float(outline.is_open.mean())
+    if count and entered < 0.5:
+        return False
+    if count == 2:
+        return open_share <= (0.2 if convexity >= _CONVEX else 0.03)
+    return open_share <= 0.05 and convexity >= _CONVEX
+
+
 def trace(maze: Maze) -> Outline | None:
     """Return the outer wall, or None if the walls, of which there are some, enclose no maze."""
     memory.require(24 * maze.shape[0] * maze.shape[1], "finding the outer wall")
@@ -47,13 +60,16 @@ def trace(maze: Maze) -> Outline | None:
     if not is_walled([far_from_wall[within & ~neighbour] for neighbour in beyond]):
         return None
 
-    walk = np.round(max(find_contours(padded, 0.9), key=len)[:-1]).astype(int) - 1
+    contour = max(find_contours(padded, 0.9), key=len)[:-1]
+    walk = np.round(contour).astype(int) - 1
     rooms, _ = ndimage.label(road & within)
-    leads_in = np.bincount(rooms.ravel()) > 2 * corridor**2  # unlike a dent in the wall
-    leads_in[0] = False
-    return Outline(
-        leads_in[rooms[tuple(walk.T)]],
+    sizes, behind = np.bincount(rooms.ravel()), rooms[tuple(walk.T)]
+    sizes[0] = 0
+    outline = Outline(
+        sizes[behind] > 2 * corridor**2,  # unlike a dent in the wall
         lambda step: (int(walk[step, 0]), int(walk[step, 1])),
         lambda row, col: within[row, col],
         walled=True,
     )
+    entered = sizes[np.unique(behind)].sum() / floor
+    return outline if _is_maze(outline, entered, area / ConvexHull(contour).volume) else None

@@ -8,7 +8,8 @@ from fastmaze.files.reading import Reading
 from fastmaze.grids import Shape
 from fastmaze.maze import Maze
 
-_PATTERN = re.compile(r"fastmaze (\d+)x(\d+)(?: start=(\d+)\D(\d+))?(?: goal=(\d+)\D(\d+))?")
+_PAIR = r"(\d{1,10})\D(\d{1,10})\b"
+_PATTERN = re.compile(rf"fastmaze {_PAIR}(?: start={_PAIR})?(?: goal={_PAIR})?")
 
 
 class Stamp(NamedTuple):

@@ -10,32 +10,33 @@ from fastmaze.files.stamp import apply_stamp, find_stamp
 
 MAX_BYTES = 1 << 30
 MAX_LINES = 1 << 22
-_SAMPLE = 64
+_SAMPLE = 32
 _NUMBER = re.compile(r"\d|true|false", re.IGNORECASE)
 
 
 def read_lines(stream: Stream) -> list[str]:
-    """Return the lines, each but the last with its newline."""
+    """Return the lines, without the white space at their ends."""
     check_limit(bytes_left(stream), MAX_BYTES, "bytes of text")
     decoder = io.TextIOWrapper(stream, "utf-8-sig")
     try:
-        lines = list(islice(decoder, MAX_LINES + 1))
+        lines = list(map(str.rstrip, islice(decoder, MAX_LINES + 1)))
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
     finally:
         decoder.detach()
     check_limit(len(lines), MAX_LINES, "lines")
-    if all(line.isspace() for line in lines):
+    lines = ["" if line.startswith("```") else line for line in lines]  # pasted from Markdown
+    if not any(lines):
         raise ValueError("it is empty")
     return lines
 
 
 def _holds_numbers(lines: list[str]) -> bool:
     """Titles hold anything, so a sample of all the lines votes."""
-    filled = [line for line in lines if not line.isspace()]
+    filled = list(filter(None, lines))
     sample = [line[:256] for line in filled[:: len(filled) // _SAMPLE + 1]]
-    with_numbers = [line for line in sample if _NUMBER.search(line)]
-    return len(with_numbers) >= max(1, sum(map(drawings.looks_drawn, sample)))
+    without = [line for line in sample if not _NUMBER.search(line)]
+    return len(sample) - len(without) >= max(1, sum(map(drawings.looks_drawn, without)))
 
 
 def read(stream: Stream, wall: Wall) -> Reading:
@@ -43,7 +44,7 @@ def read(stream: Stream, wall: Wall) -> Reading:
     if movingai.has_header(lines):
         return movingai.read(lines)
     if stamp := find_stamp(lines[0][:256]):
-        lines[0] = "\n"
+        lines[0] = ""
     reading = (number_grids if _holds_numbers(lines) else drawings).read(lines, wall)
     if stamp and stamp.shape != reading.maze.shape:
         raise ValueError(

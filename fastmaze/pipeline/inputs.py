@@ -53,7 +53,10 @@ def list_jobs(
     not_mazes = {manifest, *others, *(str(job.overrides.get("costs") or "") for job in jobs)}
     left_out = {os.path.realpath(name) for name in not_mazes if name}
     for name in names:
-        jobs += _walk(name, left_out) if os.path.isdir(name) else [as_job(name)]
+        if os.path.isdir(name):
+            jobs += _walk(name, left_out)
+        elif os.path.realpath(name) not in left_out:  # as in `batch * -o results.jsonl`
+            jobs.append(as_job(name))
     if not jobs:
         raise ValueError(
             "found no files to solve; name files, a --manifest, or folders that hold "

@@ -1,5 +1,7 @@
 """What runs in each worker, be it a thread, a process or part of a cluster."""
 
+from concurrent.futures import CancelledError
+
 from fastmaze.failures import describe
 from fastmaze.pipeline.jobs import Job, Options, Record, check_together, plain, versions
 
@@ -20,7 +22,9 @@ def _record(job: Job, options: Options) -> Record:
         with loading.opened(job.path, job.file) as source:
             maze, route = solving.solve(source, **{k: v for k, v in search.items() if k != "cells"})
         record.update(answers.facts(maze, route))
-    except (ValueError, TypeError, OSError, MemoryError) as error:
+    except CancelledError:
+        raise
+    except Exception as error:  # no one file may stop every run at the same place
         record["error"] = describe(error)
     if search.get("cells"):
         record["cells"] = route.cells.tolist() if route else []
