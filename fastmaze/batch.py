@@ -1,23 +1,23 @@
 """Many searches in one call."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmaze import scratch
-from fastmaze.kernels import batch, depth_first, trail
+from fastmaze.kernels import batch, depth_first, shortest, trail
 from fastmaze.kernels.layout import BAD_QUERY, NO_ROOM, Words, pitch_of, plane_size
+from fastmaze.method import Method, is_weighted
 from fastmaze.queries import Group, Queries
 from fastmaze.route import Routes
 from fastmaze.route_buffer import RouteBuffer, join_routes
 from fastmaze.threads import map_in_threads, shares, worker_count
 
-
-class _Method(NamedTuple):
-    solve_each: Callable[..., tuple[int, int]]
-    trace: Callable[..., None]
-    planes: int  # of marks
+_DEPTH_FIRST = Method(depth_first.search, batch.depth_first_each, depth_first.trace, 1)
+_SHORTEST = Method(shortest.search, batch.shortest_each, trail.trace, trail.PLANES)
 
 
 def _from(table: Words, row: int) -> Words:
@@ -25,15 +25,26 @@ def _from(table: Words, row: int) -> Words:
 
 
 def _solve_group(
-    method: _Method, group: Group, share: range, counts: Words, routes: RouteBuffer
+    method: Method,
+    group: Group,
+    share: range,
+    counts: Words,
+    costs: NDArray[np.float64],
+    routes: RouteBuffer,
 ) -> None:
     _, heights, widths = group.places.T
     mark_words = method.planes * int(plane_size(heights, widths).max())
-    work = scratch.borrow(mark_words, int((heights * widths).max()))
+    work = scratch.borrow(mark_words, method.depth * int((heights * widths).max()))
     index = group.items.start
     while index < group.items.stop:
         tables = (_from(table, index - group.items.start) for table in group[2:])
-        arrays = (work.marks, work.log, work.stack), counts[index : group.items.stop], routes.free
+        rest = slice(index, group.items.stop)
+        arrays = (
+            (work.marks, work.log, work.stack, *method.extra),
+            counts[rest],
+            costs[rest],
+            routes.free,
+        )
         finished, written = method.solve_each(group.planes, *tables, *arrays)
         index, routes.used = index + finished, routes.used + written
         if index < group.items.stop:
@@ -47,24 +58,34 @@ def _solve_group(
     scratch.give_back(work)
 
 
-def _solve_all(method: _Method, queries: Queries, workers: int | None) -> Routes:
+def _solve_all(
+    queries: Queries,
+    tasks: Callable[[range], Iterable[tuple[Method | None, Group]]],
+    workers: int | None,
+) -> Routes:
+    """`tasks` gives the groups of a share, each with its method, or with None if it is bad."""
     workers = worker_count(workers)
-    counts = np.empty(queries.count, np.int64)
+    counts, costs = np.full(queries.count, BAD_QUERY, np.int64), np.empty(queries.count)
     errors: dict[int, str] = {}
 
     def solve_share(share: range) -> Words:
         routes = RouteBuffer()
-        for group in queries.groups(share):
-            _solve_group(method, group, share, counts, routes)
+        for method, group in tasks(share):
+            if method:
+                _solve_group(method, group, share, counts, costs, routes)
             first, end = group.items.start, group.items.stop
             bad = first + np.flatnonzero(counts[first:end] == BAD_QUERY)
             errors.update(queries.explain(bad.tolist()))
         return routes.finish()
 
     pieces = map_in_threads(solve_share, shares(queries.count, workers), workers)
-    costs = np.where(counts > 0, counts - 1.0, np.inf)
+    costs[counts <= 0] = np.inf
     costs[list(errors)] = np.nan
     return join_routes(pieces, counts, costs, dict(sorted(errors.items())), workers)
+
+
+def _solve_plain(method: Method, queries: Queries, workers: int | None) -> Routes:
+    return _solve_all(queries, lambda share: zip(repeat(method), queries.groups(share)), workers)
 
 
 def find_paths(
@@ -83,8 +104,7 @@ def find_paths(
     >>> find_paths([[1, 1, 0, 1]], (0, 0), [(0, 1), (0, 3)]).costs.tolist()
     [1.0, inf]
     """
-    method = _Method(batch.depth_first_each, depth_first.trace, 1)
-    return _solve_all(method, Queries(mazes, starts, goals, on_error), workers)
+    return _solve_plain(_DEPTH_FIRST, Queries(mazes, starts, goals, on_error), workers)
 
 
 def shortest_paths(
@@ -92,13 +112,21 @@ def shortest_paths(
     starts: Any = None,
     goals: Any = None,
     *,
+    diagonal: bool = False,
+    costs: Any = None,
     workers: int | None = None,
     on_error: str = "raise",
 ) -> Routes:
-    """Return a shortest route for each query. The arguments are those of `find_paths`.
+    """Return a shortest route for each query, as `shortest_path` would.
+
+    `costs` is one array for all queries, or one for each. The rest is as in `find_paths`.
 
     >>> shortest_paths([[[1, 1], [1, 1]], [[1, 0], [1, 0]]], (0, 0), (1, 0)).costs.tolist()
     [1.0, 1.0]
     """
-    method = _Method(batch.shortest_each, trail.trace, trail.PLANES)
-    return _solve_all(method, Queries(mazes, starts, goals, on_error), workers)
+    if not is_weighted(diagonal, costs):
+        return _solve_plain(_SHORTEST, Queries(mazes, starts, goals, on_error), workers)
+    from fastmaze.weighted_queries import WeightedQueries
+
+    queries = WeightedQueries(mazes, starts, goals, on_error, bool(diagonal), costs)
+    return _solve_all(queries, queries.tasks, workers)

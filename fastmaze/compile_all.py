@@ -25,3 +25,9 @@ def warmup() -> None:
         fm.components(grid)
         grid.flags.writeable = False
         fm.Maze(grid.T)
+    grid = np.ones((2, 2), np.uint8)
+    fm.shortest_paths([grid], *ends, diagonal=True)
+    for diagonal, costs in ((True, None), (True, grid), (False, grid), (False, grid / 2)):
+        fm.shortest_path(grid, *ends, diagonal=diagonal, costs=costs)
+        fm.shortest_paths(grid, *ends, diagonal=diagonal, costs=costs)
+        fm.distances(grid, ends, diagonal=diagonal, costs=costs)

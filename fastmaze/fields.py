@@ -2,8 +2,9 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -15,6 +16,7 @@ from fastmaze.ends import as_cells, locate, locate_all
 from fastmaze.kernels import distance_field, labels
 from fastmaze.kernels.layout import MARGIN, NO_ROOM, Words, pitch_of
 from fastmaze.maze import Maze, as_maze
+from fastmaze.method import is_weighted
 from fastmaze.threads import map_in_threads, worker_count
 
 _CELLS_A_THREAD = 1 << 20  # a smaller share does not repay starting a thread
@@ -76,28 +78,51 @@ def _checked_limit(limit: Any) -> float:
     return float(limit)
 
 
+def _fill_steps(maze: Maze, sources: Words, limit: float, field: NDArray[Any]) -> None:
+    work = scratch.borrow(maze._plane.size, field.size)
+    steps, arrays = int(min(limit, field.size)), (field, work.marks, work.log, work.stack)
+    if distance_field.fill(maze._plane, maze.shape[1], sources, steps, *arrays) == NO_ROOM:
+        raise work.out_of_room()
+    scratch.give_back(work)
+
+
 def distances(
-    maze: Any, sources: Any, *, limit: float | None = None, out: Any = None
+    maze: Any,
+    sources: Any,
+    *,
+    diagonal: bool = False,
+    costs: Any = None,
+    limit: float | None = None,
+    out: Any = None,
 ) -> NDArray[Any]:
     """Return the cost of reaching each cell from the nearest of one or many `sources`.
 
-    Walls, unreachable cells and cells past `limit` hold the dtype's largest value.
+    Walls, unreachable cells and cells past `limit` hold the dtype's largest value. With
+    `diagonal` or `costs`, as in `shortest_path`, the dtype is float64 and that value is inf.
 
     >>> distances([[1, 1, 1], [1, 0, 1]], (1, 0), limit=3).tolist()
     [[1, 2, 3], [0, 2147483647, 2147483647]]
     """
     maze = as_maze(maze)
     positions, limit = _locate_sources(maze, sources), _checked_limit(limit)
-    out = _output(out, maze, _count_dtype(maze), "the distance field")
+    fill: Callable[..., None] = partial(_fill_steps, maze)
+    dtype: DTypeLike = _count_dtype(maze)
+    never: float = np.iinfo(_count_dtype(maze)).max
+    if is_weighted(diagonal, costs):
+        from fastmaze.weighted import field_filler
+
+        if (
+            isinstance(out, np.ndarray)
+            and hasattr(costs, "ndim")
+            and np.may_share_memory(out, costs)
+        ):
+            costs = np.array(costs)
+        fill, dtype, never = field_filler(maze, bool(diagonal), costs), np.float64, np.inf
+    out = _output(out, maze, dtype, "the distance field")
     with _flattened(out) as flat:
         for first in range(0, flat.size, _FILL_CELLS):
-            flat[first : first + _FILL_CELLS] = np.iinfo(flat.dtype).max
-        work = scratch.borrow(maze._plane.size, flat.size)
-        steps = int(min(limit, flat.size))
-        arrays = flat, work.marks, work.log, work.stack
-        if distance_field.fill(maze._plane, maze.shape[1], positions, steps, *arrays) == NO_ROOM:
-            raise work.out_of_room()
-        scratch.give_back(work)
+            flat[first : first + _FILL_CELLS] = never
+        fill(positions, limit, flat)
     return out
 
 

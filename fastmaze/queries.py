@@ -32,7 +32,7 @@ def _is_nested(item: Any) -> bool:
     return hasattr(item, "__len__") and not isinstance(item, str) and getattr(item, "ndim", 1) > 0
 
 
-def _looks_like_maze(item: Any) -> bool:
+def looks_like_maze(item: Any) -> bool:
     if isinstance(item, Maze) or getattr(item, "ndim", 0) >= 2:
         return True
     return isinstance(item, Sequence) and len(item) > 0 and _is_nested(item[0])
@@ -53,7 +53,7 @@ def _maze_or_mazes(mazes: Any) -> Any:
             f"mazes must be a maze, an (N, H, W) array or a sequence of mazes, not {mazes!r}"
         )
     items = list(mazes)
-    is_rows = items and _is_nested(items[0]) and not any(map(_looks_like_maze, items))
+    is_rows = items and _is_nested(items[0]) and not any(map(looks_like_maze, items))
     return Maze(items) if is_rows else items
 
 
@@ -95,7 +95,15 @@ class _Ends:
 class Queries:
     """The items of a batch call. Nothing about one item is checked until it is searched."""
 
-    def __init__(self, mazes: Any, starts: Any, goals: Any, on_error: str) -> None:
+    def __init__(
+        self,
+        mazes: Any,
+        starts: Any,
+        goals: Any,
+        on_error: str,
+        others: dict[str, int] | None = None,
+    ) -> None:
+        """`others` gives the length of any further argument that has an item for each query."""
         if on_error not in ("raise", "record"):
             raise ValueError(f"on_error must be 'raise' or 'record', not {on_error!r}")
         self.raises = on_error == "raise"
@@ -104,6 +112,7 @@ class Queries:
         lengths = {f"{e.name}s": len(e.given) for e in (self.starts, self.goals) if e.is_many}
         if not isinstance(self.mazes, Maze):
             lengths["mazes"] = len(self.mazes)
+        lengths.update(others or {})
         if len(set(lengths.values())) > 1:
             found = " and ".join(f"{length} {name}" for name, length in lengths.items())
             raise ValueError(f"there are {found}: give one for each query, or a single one for all")
@@ -112,10 +121,10 @@ class Queries:
     def groups(self, items: range) -> Iterator[Group]:
         """Yield `items` in order, with their grids packed."""
         if isinstance(self.mazes, Maze):
-            return iter([self._group(items, [self.mazes])])
+            return iter([self.group(items, [self.mazes])])
         return self._listed(items) if isinstance(self.mazes, list) else self._stacked(items)
 
-    def _group(self, items: range, mazes: Sequence[Maze | None]) -> Group:
+    def group(self, items: range, mazes: Sequence[Maze | None]) -> Group:
         planes, places, first = [], [], 0
         for maze in mazes:
             places.append((first, *maze.shape) if maze else _NO_MAZE)
@@ -136,11 +145,11 @@ class Queries:
                 maze = None
             size = maze._plane.size if maze else 1
             if mazes and words + size > _GROUP_CELLS >> 6:  # so a large plane is never copied
-                yield self._group(range(index - len(mazes), index), mazes)
+                yield self.group(range(index - len(mazes), index), mazes)
                 mazes, words = [], 0
             mazes.append(maze)
             words += size
-        yield self._group(items[-len(mazes) :], mazes)
+        yield self.group(items[-len(mazes) :], mazes)
 
     def _stacked(self, items: range) -> Iterator[Group]:
         _, height, width = self.mazes.shape
@@ -164,13 +173,19 @@ class Queries:
                 some, planes, places, self.starts.rows(some, [None]), self.goals.rows(some, [None])
             )
 
+    def maze_of(self, index: int) -> Maze:
+        return self.mazes if isinstance(self.mazes, Maze) else as_maze(self.mazes[index])
+
+    def check(self, index: int, maze: Maze) -> None:
+        """Raise what the single call would for this item."""
+        locate_ends(maze, self.starts.of(index), self.goals.of(index))
+
     def explain(self, bad: Iterable[int]) -> dict[int, str]:
         """Return the single call's message for each bad item, or raise the first."""
         errors = {}
         for index in bad:
             try:
-                maze = self.mazes if isinstance(self.mazes, Maze) else as_maze(self.mazes[index])
-                locate_ends(maze, self.starts.of(index), self.goals.of(index))
+                self.check(index, self.maze_of(index))
             except (TypeError, ValueError) as error:
                 if self.raises:
                     kind = TypeError if isinstance(error, TypeError) else ValueError

@@ -11,6 +11,7 @@ from fastmaze.kernels import breadth_first, depth_first, flood, shortest, trail
 from fastmaze.kernels.layout import NO_ROOM, pitch_of
 from fastmaze.kernels.small import depth_first_route, shortest_route
 from fastmaze.maze import Maze, as_maze
+from fastmaze.method import is_weighted
 from fastmaze.route import Route
 
 
@@ -29,19 +30,23 @@ def _route(
     maze: Any,
     start: Any,
     goal: Any,
+    depth: int = 1,
+    extra: tuple[Any, ...] = (),
 ) -> Route | None:
+    """Run a search, given the parts of its `Method`. One that takes `extra` gives its own cost."""
     maze = as_maze(maze)
     height, width = maze.shape
     ends = locate_ends(maze, start, goal)
-    work = scratch.borrow(planes * maze._plane.size, height * width)
-    count = search(maze._plane, pitch_of(width), *ends, work.marks, work.log, work.stack)
+    work = scratch.borrow(planes * maze._plane.size, depth * height * width)
+    count = search(maze._plane, pitch_of(width), *ends, work.marks, work.log, work.stack, *extra)
     if count == NO_ROOM:
         raise work.out_of_room()
     route = None
     if count:
         cells = memory.allocate(count, np.int64, "the route")
         trace(work.stack, pitch_of(width), cells)
-        route = Route(cells.view(np.int32).reshape(-1, 2), float(count - 1))
+        cost = work.stack.view(np.float64).item(0) if extra else count - 1.0
+        route = Route(cells.view(np.int32).reshape(-1, 2), cost)
     scratch.give_back(work)
     return route
 
@@ -61,12 +66,25 @@ def find_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
     return _route(depth_first.search, depth_first.trace, 1, maze, start, goal)
 
 
-def shortest_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
+def shortest_path(
+    maze: Any, start: Any = None, goal: Any = None, *, diagonal: bool = False, costs: Any = None
+) -> Route | None:
     """Return a shortest route from `start` to `goal`, both included, or None.
+
+    `diagonal` allows moves of length √2 that cut no corner. With `costs`, an array of the maze's
+    shape, a move costs its length times the cost of the cell entered, and the route is a cheapest.
 
     >>> list(shortest_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (1, 0)]
+    >>> shortest_path([[1, 1], [1, 1]], (0, 0), (1, 1), costs=[[1, 5], [2, 1]]).cost
+    3.0
     """
+    if (diagonal is not False or costs is not None) and is_weighted(diagonal, costs):
+        from fastmaze.weighted import method_for
+
+        maze = as_maze(maze)
+        search, _, trace, planes, depth, extra = method_for(maze, bool(diagonal), costs)
+        return _route(search, trace, planes, maze, start, goal, depth, extra)
     if type(maze) is np.ndarray:
         route = small.route(shortest_route, maze, start, goal)
         if route is not NotImplemented:

@@ -38,6 +38,7 @@ trailing_zeros = _word_operation(lambda builder, word: builder.cttz(word, I1(0))
 leading_zeros = _word_operation(lambda builder, word: builder.ctlz(word, I1(0)))
 count_ones = _word_operation(lambda builder, word: builder.ctpop(word))
 lowest_bit = _word_operation(lambda builder, word: builder.and_(word, builder.neg(word)))
+reverse_bits = _word_operation(lambda builder, word: builder.bitreverse(word))
 # Shifts in zeros, unlike `>>`. The count is taken modulo 64.
 shift_down = _word_operation(lambda builder, word, n: builder.lshr(word, builder.and_(n, I64(63))))
 rotate_down = _word_operation(
@@ -129,3 +130,59 @@ def store_where(typing: Any, out: Any, at: Any, word: Any, value: Any) -> Any:
             builder.store(builder.select(chosen, values, values.type(None)), target, align=1)
 
     return types.void(out, types.int64, types.int64, out.dtype), codegen
+
+
+@intrinsic
+def word_at_byte(typing: Any, words: Any, byte: Any) -> Any:
+    """Return the 64 bits that start `byte` bytes into an array of words."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(words)(context, builder, args[0])
+        if config.BOUNDSCHECK:
+            for end in (args[1], builder.add(args[1], I64(7))):
+                cgutils.do_boundscheck(context, builder, builder.ashr(end, I64(3)), view.nitems)
+        address = builder.gep(builder.bitcast(view.data, I8.as_pointer()), [args[1]])
+        return builder.load(builder.bitcast(address, I64.as_pointer()), align=1)
+
+    return types.int64(words, types.int64), codegen
+
+
+@intrinsic
+def bits_of(typing: Any, number: Any) -> Any:
+    """Return a float's bits as a word. Floats that are not negative keep their order."""
+    return types.int64(types.float64), lambda _, builder, __, args: builder.bitcast(args[0], I64)
+
+
+@intrinsic
+def float_of(typing: Any, word: Any) -> Any:
+    """Undo `bits_of`."""
+    double = ir.DoubleType()
+    return types.float64(types.int64), lambda _, builder, __, args: builder.bitcast(args[0], double)
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Start to fetch `array[at]` into cache. An index out of bounds does no harm."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), I8.as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, I32, I32, I32])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [address, I32(0), I32(3), I32(1)])
+
+    return types.void(array, types.int64), codegen
+
+
+@intrinsic
+def four_signs(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """Return a word whose bit i says whether argument i, of four of one type, is negative."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = ir.Constant(ir.VectorType(args[0].type, 4), None)
+        for lane, value in enumerate(args):
+            lanes = builder.insert_element(lanes, value, I32(lane))
+        signs = builder.icmp_signed("<", lanes, lanes.type(None))
+        return builder.zext(builder.bitcast(signs, ir.IntType(4)), I64)
+
+    return types.int64(a, a, a, a), codegen

@@ -87,3 +87,16 @@ def run_leftwards(seeds: int, road: int) -> int:
         seeds |= road & shift_down(seeds, 1 << doubling)
         road &= shift_down(road, 1 << doubling)
     return seeds
+
+
+@inline
+def row_and_col(cell: int) -> tuple[int, int]:
+    return cell & NEXT_COL - 1, cell >> 32
+
+
+@inline
+def separation(cell: int, other: int) -> tuple[int, int]:
+    """Return the larger and the smaller of the gaps in rows and in columns."""
+    (row, col), (other_row, other_col) = row_and_col(cell), row_and_col(other)
+    down, across = abs(row - other_row), abs(col - other_col)
+    return max(down, across), min(down, across)

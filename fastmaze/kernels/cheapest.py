@@ -1,0 +1,228 @@
+"""Cheapest routes for any costs, with or without diagonals: A* over buckets and a heap.
+
+A bucket spans an eighth of a typical cost, and its cells are taken in any order. A cell that is
+due in the bucket being emptied, after a very cheap move, or beyond the ring, after a very dear one,
+waits in the heap instead. So a cell is expanded at most once out of order and once in order.
+
+*Totals* are the bits of floats, xor `blank`: with `blank` the bits of inf, they can lie in the
+marks. Every move raises a total by at least its last bit, so walking back cannot circle.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fastmaze.kernels import buckets, heap, walks
+from fastmaze.kernels.buckets import BLOCK, SLOTS
+from fastmaze.kernels.compiler import inline, kernel
+from fastmaze.kernels.interrupts import POLL_MASK, poll
+from fastmaze.kernels.intrinsics import (
+    bits_of,
+    choose,
+    float_of,
+    prefetch,
+    rarely,
+    shift_down,
+    u,
+    word_at_byte,
+)
+from fastmaze.kernels.layout import (
+    NEXT_COL,
+    NEXT_ROW,
+    NO_ROOM,
+    NO_ROUTE,
+    Words,
+    cell_at,
+    pitch_of,
+    position_of,
+    row_and_col,
+    separation,
+)
+from fastmaze.kernels.marks import note, wipe
+from fastmaze.kernels.walks import Terrain, index_of
+
+Totals = tuple[Words, int]  # and `blank`
+Aim = tuple[int, float, float]  # the goal, and the weights of the longer and shorter gap to it
+
+_INFINITY = 0x7FF << 52
+_MOVES = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))
+_ROOT_TWO = math.sqrt(2)
+_LIVE = walks.HEADER  # the stack holds the cells to expand, those they improve, the queue, the heap
+_FOUND = _LIVE + BLOCK
+_FOUND_SIZE = 4 * BLOCK
+
+
+@inline
+def _total(totals: Totals, index: int) -> int:
+    return totals[0][u(index)] ^ totals[1]
+
+
+@inline
+def _after(total: int, cost: float) -> int:
+    return max(bits_of(float_of(total) + cost), total + 1)
+
+
+@inline
+def _estimate(total: int, cell: int, aim: Aim) -> float:
+    longer, shorter = separation(cell, aim[0])
+    return float_of(total) + (aim[1] * longer + aim[2] * shorter)
+
+
+@inline
+def _around(road: Words, width: int, cell: int) -> tuple[int, int, int]:
+    """Return bits for the moves that are legal: three above the cell, three level, three below."""
+    (row, col), pitch = row_and_col(cell), pitch_of(width)
+    corner = position_of(row - 1, col - 1, pitch)
+    above = shift_down(word_at_byte(road, corner >> 3), corner & 7)
+    level = shift_down(word_at_byte(road, (corner >> 3) + 8 * pitch), corner & 7)
+    below = shift_down(word_at_byte(road, (corner >> 3) + 16 * pitch), corner & 7)
+    return above & level & -(above >> 1 & 1), level, below & level & -(below >> 1 & 1)
+
+
+@inline
+def _relax(step: Any, count: int, legal: int, down: int, right: int) -> int:
+    """Try one move, and list the cell entered if that improves it. An illegal move stays put."""
+    totals, terrain, stack, cell, index, total = step
+    costs, width = terrain[:2]
+    index += choose(legal >> right + 1 & 1 != 0, down * width + right, 0)
+    cost = costs[u(index & -(costs.size > 1))]
+    new, old = _after(total, _ROOT_TWO * cost if down and right else cost), _total(totals, index)
+    totals[0][u(index)] = choose(new < old, new, old) ^ totals[1]
+    stack[u(_FOUND + count)] = cell + down * NEXT_ROW + right * NEXT_COL
+    return count + (new < old)
+
+
+@inline
+def _expand(road: Words, totals: Totals, terrain: Terrain, stack: Words, live: int) -> int:
+    """Expand the live cells, and return how many were found."""
+    count, width = 0, terrain[1]
+    for i in range(live):
+        cell = stack[u(_LIVE + i)]
+        index = index_of(cell, width)
+        step = totals, terrain, stack, cell, index, _total(totals, index)
+        above, level, below = _around(road, width, cell)
+        count = _relax(step, _relax(step, count, level, 0, -1), level, 0, 1)
+        count = _relax(step, _relax(step, count, above, -1, 0), below, 1, 0)
+        if terrain[4]:
+            count = _relax(step, _relax(step, count, above, -1, -1), above, -1, 1)
+            count = _relax(step, _relax(step, count, below, 1, -1), below, 1, 1)
+    return count
+
+
+@inline
+def _take_block(queue: Words, level: int, totals: Totals, terrain: Terrain, stack: Words) -> int:
+    """Make live the cells of a block that have not improved since, and return how many."""
+    costs, width = terrain[:2]
+    first, end = buckets.take(queue, level & SLOTS - 1)
+    live = 0
+    for i in range(first, end, 2):
+        stack[u(_LIVE + live)] = queue[u(i)]
+        index = index_of(queue[u(i)], width)
+        live += _total(totals, index) == queue[u(i + 1)]
+        for near in (index - width, index, index + width):
+            prefetch(totals[0], near)
+            prefetch(costs, near & -(costs.size > 1))
+    return live
+
+
+@inline
+def _walk_back(road: Words, totals: Totals, terrain: Terrain, stack: Words, cell: int) -> int:
+    costs, width = terrain[:2]
+    for at in range(walks.HEADER, stack.size):
+        stack[u(at)], index = cell, index_of(cell, width)
+        if _total(totals, index) == 0:
+            return walks.finish(stack, walks.HEADER, at - walks.HEADER + 1, terrain)
+        legal, best, back = _around(road, width, cell), _INFINITY, 0
+        for down, right in _MOVES:
+            if legal[down + 1] >> right + 1 & 1 and (terrain[4] or not down * right):
+                cost = costs[u(index)] * (_ROOT_TWO if down * right else 1.0)
+                total = _after(_total(totals, index + down * width + right), cost)
+                if total < best:
+                    best, back = total, down * NEXT_ROW + right * NEXT_COL
+        cell += back
+        if rarely(at & POLL_MASK >> 3 == 0):
+            poll()
+    return NO_ROOM
+
+
+@inline
+def _add_sources(sources: Words, totals: Totals, width: int, stack: Words) -> int:
+    """List as found those of `sources` that are new, and return how many."""
+    count = 0
+    for source in sources:
+        stack[u(_FOUND + count)] = cell = cell_at(source, pitch_of(width))
+        count += _total(totals, index_of(cell, width)) != 0
+        totals[0][u(index_of(cell, width))] = totals[1]
+    return count
+
+
+@kernel
+def flood(*arguments: Any) -> int:
+    """For a field, the terrain may have a single cost, which is that of every cell."""
+    road, sources, goal, marks, log, stack, terrain, limit, field = arguments
+    costs, width, least, typical, diagonal = terrain
+    span = typical / 8
+    totals = (field.view(np.int64), 0) if field.size else (marks[:], _INFINITY)
+    pull = 0.0 if field.size else max(0.0, least - span)  # so that each move leaves its bucket
+    goal = cell_at(goal, pitch_of(width))
+    aim = goal, pull, pull * (_ROOT_TWO - 1 if diagonal else 1.0)
+    split = (stack.size + _FOUND + _FOUND_SIZE) // 2
+    queue, waiting = stack[_FOUND + _FOUND_SIZE : split], stack[split:]
+    buckets.clear(queue)
+    added, heaped, notes, level = 0, 0, 0, -1
+    origin, scale = 0.0, 1 / span  # a cell is due at level (estimate - origin) * scale
+    while True:
+        heap_due = (float_of(waiting[0]) - origin) * scale if heaped else np.inf
+        live = count = 0
+        if added < sources.size:
+            count = _add_sources(sources[added : added + _FOUND_SIZE], totals, width, stack)
+            added += _FOUND_SIZE
+        elif queue[u(level & SLOTS - 1)]:
+            live = _take_block(queue, level, totals, terrain, stack)
+        elif heap_due < level + 1:
+            stack[_LIVE] = cell = waiting[1]
+            total = _total(totals, index_of(cell, width))
+            live = int(bits_of(_estimate(total, cell, aim)) == waiting[0])
+            heaped = heap.pop(waiting, heaped)
+        else:
+            to_goal = np.inf if field.size else float_of(_total(totals, index_of(goal, width)))
+            later = buckets.next_level(queue, level, level + SLOTS)
+            if to_goal - origin < (level + 1) * span or (later < 0 and not heaped):
+                break
+            if later < 0:
+                origin, level = float_of(waiting[0]), 0
+            else:
+                level = int(min(later, heap_due))
+        if live:
+            count = _expand(road, totals, terrain, stack, live)
+        if rarely(2 * (heaped + count) + 2 > waiting.size):
+            return NO_ROOM
+        if rarely(notes + count ^ notes > POLL_MASK >> 4):
+            poll()
+        for i in range(count):
+            cell = stack[u(_FOUND + i)]
+            index = index_of(cell, width)
+            total, notes = _total(totals, index), note(log, notes, index)
+            estimate = _estimate(total, cell, aim)
+            due = (estimate - origin) * scale
+            if rarely(estimate > limit):
+                totals[0][u(index)] = _INFINITY ^ totals[1]
+            elif rarely(not level + 1 <= due < level + SLOTS):
+                heaped = heap.push(waiting, heaped, bits_of(estimate), cell)
+            else:
+                at = buckets.extend(queue, int(due) & SLOTS - 1, 2)
+                queue[u(at)], queue[u(at + 1)] = cell, total
+        if buckets.overflowed(queue):
+            return NO_ROOM
+    if field.size:
+        return NO_ROUTE
+    is_reached = _total(totals, index_of(goal, width)) != _INFINITY
+    count = _walk_back(road, totals, terrain, stack, goal) if is_reached else NO_ROUTE
+    wipe(marks, costs.size, log, notes)
+    return count
+
+
+@kernel
+def search(road: Words, pitch: int, start: int, goal: int, *work: Any) -> int:
+    return walks.seek(flood, road, start, goal, work)

@@ -1,0 +1,262 @@
+"""Dial's algorithm: cheapest routes with 4 neighbours, for costs of a narrow range.
+
+Entering a cell costs the same from every side, so the first bucket to touch a cell settles it, and
+no totals need storing. A cell's *state*, in a grid with a rim of wall, is negative until then, and
+afterwards its low two bits are the way it was entered. An *entry* is
+`place << 32 | index << 2 | way`, where the place is in the states and the index is in the costs.
+
+*Whole* costs are bytes, and a fresh state is minus the cost. *Real* costs are floats: a bucket is
+as wide as the least of them, and holds a total beside each entry.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze.kernels import buckets, walks
+from fastmaze.kernels.buckets import BLOCK, SLOTS, SPARE_SLOT
+from fastmaze.kernels.compiler import inline, kernel, template
+from fastmaze.kernels.interrupts import POLL_MASK, poll
+from fastmaze.kernels.intrinsics import (
+    bits_of,
+    choose,
+    count_ones,
+    float_of,
+    four_signs,
+    prefetch,
+    rarely,
+    shift_down,
+    store_four,
+    trailing_zeros,
+    u,
+)
+from fastmaze.kernels.layout import (
+    MARGIN,
+    NEXT_COL,
+    NEXT_ROW,
+    NO_ROOM,
+    NO_ROUTE,
+    Words,
+    cell_at,
+    pitch_of,
+    row_and_col,
+    separation,
+)
+from fastmaze.kernels.marks import note
+from fastmaze.kernels.walks import Costs, Field, Terrain
+
+MAX_CELLS = 1 << 28  # with the rim: an entry's parts, and a state, have to fit their bits
+MAX_RATIO = SLOTS - 3  # of the greatest real cost to the least
+
+States = NDArray[Any]
+Box = tuple[int, int, int, int]  # ranges of rows, and of words in a row
+Work = tuple[States, Words, Words, Words, int]  # states, moves, found, queue, stride
+
+_WAYS = np.array([-NEXT_COL, -NEXT_ROW, NEXT_COL, NEXT_ROW])
+_ZEROS = np.zeros(4, np.int64)
+_MOVES = 64
+_AHEAD = 16  # how far ahead real costs are fetched
+_QUEUE_WORDS = (SLOTS + 16) * BLOCK  # the least that lets every slot hold something
+
+
+@inline
+def _entry(cell: int, width: int) -> int:
+    row, col = row_and_col(cell)
+    return (row + 1) * (width + 1) + col + 1 << 32 | row * width + col << 2
+
+
+@inline
+def _index(entry: int) -> int:
+    return (entry & (1 << 32) - 1) >> 2
+
+
+@inline
+def _share_out(rest: Words, states: States, width: int) -> Work:
+    """Divide the stack after the states, and fill in the moves for each set of ways."""
+    moves, split = rest[:_MOVES], _MOVES + (rest.size - _QUEUE_WORDS) * 5 // 8
+    across, down = _entry(NEXT_COL, width) - _entry(0, width), _entry(1, width) - _entry(0, width)
+    for ways in range(16):
+        at = 4 * ways
+        for way, step in enumerate((-across, -down, across, down)):
+            moves[u(at)] = step + way
+            at += ways >> way & 1
+    buckets.clear(rest[split:])
+    return states, moves, rest[_MOVES:split], rest[split:], width + 1
+
+
+@inline
+def _prepare(road: Words, width: int, costs: Costs, states: States, box: Box, done: Box) -> None:
+    """Write the fresh states of the cells that are in `box` and not in `done`."""
+    pitch = pitch_of(width)
+    for row in range(box[0], box[1]):
+        for word in range(box[2], box[3]):
+            if done[0] <= row < done[1] and done[2] <= word < done[3]:
+                continue
+            col, at = 64 * word, (row + MARGIN) * pitch + word
+            place, bits = (row + 1) * (width + 1) + col + 1, road[u(at)]
+            for i in range(min(64, width - col) if bits else 0):
+                fresh = np.int16(costs[u(row * width + col + i)]) if costs.itemsize == 1 else 1
+                states[u(place + i)] = -fresh
+            walls = ~bits & shift_down(-1, 63 - min(63, width - col))
+            while walls:
+                states[u(place + trailing_zeros(walls))] = 0
+                walls &= walls - 1
+            if word == 0:
+                states[u(place - 1)] = 0
+            if rarely(at & POLL_MASK >> 4 == POLL_MASK >> 4):
+                poll()
+
+
+@inline
+def _list_fresh(work: Work, count: int, entry: int) -> int:
+    """Add a cell's fresh neighbours to those found, and return how many that makes."""
+    states, moves, found, _, stride = work
+    at = entry >> 32
+    ways = four_signs(
+        states[u(at - 1)], states[u(at - stride)], states[u(at + 1)], states[u(at + stride)]
+    )
+    store_four(found, count, entry & -4, moves, ways)
+    return count + count_ones(ways)
+
+
+@inline
+def _spread_whole(work: Work, level: int, terrain: Terrain, limit: float, field: Field) -> int:
+    """Empty a bucket into later ones, and return the number of cells touched, or NO_ROOM."""
+    states, _, found, queue, _ = work
+    touched = 0
+    while queue[u(level & SLOTS - 1)]:
+        first, end = buckets.take(queue, level & SLOTS - 1)
+        count = 0
+        for i in range(first, end):
+            count = _list_fresh(work, count, queue[u(i)])
+        for i in range(first, end if field.size else first):
+            field[u(_index(queue[u(i)]))] = level if level <= limit else np.inf
+        for i in range(count):
+            entry = found[u(i)]
+            state, states[u(entry >> 32)] = states[u(entry >> 32)], entry & 3
+            slot = choose(state < 0, level - state & SLOTS - 1, SPARE_SLOT)  # found twice: drop it
+            queue[u(buckets.extend(queue, slot, 1))] = entry
+        if buckets.overflowed(queue):
+            return NO_ROOM
+        touched += count
+    while queue[SPARE_SLOT]:
+        buckets.take(queue, SPARE_SLOT)
+    return touched
+
+
+@inline
+def _spread_real(work: Work, level: int, terrain: Terrain, limit: float, field: Field) -> int:
+    """As `_spread_whole`. A cell found twice has its first finder's number in its state."""
+    states, _, found, queue, _ = work
+    costs, scale = terrain[0], 1 / terrain[2]
+    count, befores = 0, found[found.size >> 1 :]
+    while queue[u(level & SLOTS - 1)]:
+        if rarely(count + 2 * BLOCK + _AHEAD > found.size >> 1):
+            return NO_ROOM
+        first, end = buckets.take(queue, level & SLOTS - 1)
+        for i in range(first, end, 2):
+            store_four(befores, count, queue[u(i + 1)], _ZEROS, 0)
+            count = _list_fresh(work, count, queue[u(i)])
+        for i in range(first, end if field.size else first, 2):
+            index, total = u(_index(queue[u(i)])), float_of(queue[u(i + 1)])
+            field[index] = min(field[index], total if total <= limit else np.inf)
+    for i in range(count):
+        prefetch(costs, _index(found[u(i + _AHEAD)]))
+        entry, before = found[u(i)], befores[u(i)]
+        state = states[u(entry >> 32)]
+        if rarely(state >= 0) and befores[u(state >> 2)] <= before:
+            continue
+        states[u(entry >> 32)] = i << 2 | entry & 3
+        total = float_of(before) + costs[u(_index(entry))]
+        at = buckets.extend(queue, max(int(total * scale), level + 1) & SLOTS - 1, 2)
+        queue[u(at)], queue[u(at + 1)] = entry, bits_of(total)
+    return NO_ROOM if buckets.overflowed(queue) else count
+
+
+@inline
+def _add_source(work: Work, costs: Costs, entry: int) -> None:
+    states, _, _, queue, _ = work
+    if states[u(entry >> 32)] < 0:
+        states[u(entry >> 32)] = 0
+        words = 1 if costs.itemsize == 1 else 2
+        at = buckets.extend(queue, 0, words)
+        queue[u(at + words - 1)], queue[u(at)] = 0, entry
+
+
+@inline
+def _box(cell: int, reach: int, height: int, pitch: int) -> Box:
+    row, col = row_and_col(cell)
+    top, bottom = max(-1, row - reach), min(height, row + reach) + 1
+    return top, bottom, max(0, col - reach >> 6), min(pitch, (col + reach >> 6) + 1)
+
+
+@inline
+def _walk_back(stack: Words, work: Work, start: int, cell: int, terrain: Terrain) -> int:
+    states, _, found, queue, _ = work
+    first = stack.size - queue.size - found.size
+    for at in range(first, stack.size):
+        stack[u(at)] = cell
+        if cell == start:
+            return walks.finish(stack, first, at - first + 1, terrain)
+        cell -= _WAYS[u(states[u(_entry(cell, terrain[1]) >> 32)] & 3)]
+    return NO_ROOM
+
+
+@template
+def _flood(spread: Callable[..., int], states: States, arguments: Any) -> int:
+    """Run a flood. For a route, states are prepared in a box that grows ahead of the search."""
+    road, sources, goal, _, log, stack, terrain, limit, field = arguments
+    costs, width, least = terrain[:3]
+    pitch, height = pitch_of(width), costs.size // width
+    state_words = ((height + 2) * (width + 1) + 1) * states.itemsize // 8 + 1
+    if stack.size < state_words + _QUEUE_WORDS + 16 * BLOCK:
+        return NO_ROOM
+    work = _share_out(stack[walks.HEADER + state_words :], states, width)
+    start, goal, queue = cell_at(sources[0], pitch), cell_at(goal, pitch), work[3]
+    reach = height + width if field.size else 16
+    _prepare(road, width, costs, states, _box(start, reach, height, pitch), (0, 0, 0, 0))
+    for source in sources:
+        _add_source(work, costs, _entry(cell_at(source, pitch), width))
+    goal_place, goal_gap = _entry(goal, width) >> 32, separation(start, goal)[0]
+    rounds = level = touched = 0
+    while 0 <= level <= limit / least + 1:
+        if rounds == reach:  # no cell is more steps from the start than there have been rounds
+            done, reach = _box(start, reach, height, pitch), 2 * reach
+            _prepare(road, width, costs, states, _box(start, reach, height, pitch), done)
+        if buckets.overflowed(queue):
+            return NO_ROOM
+        count = spread(work, level, terrain, limit, field)
+        if count == NO_ROOM:
+            return NO_ROOM
+        if touched + count ^ touched > POLL_MASK >> 1:
+            poll()
+        touched += count
+        if not field.size and goal_gap <= reach and states[u(goal_place)] >= 0:
+            break
+        level, rounds = buckets.next_level(queue, level, level + SLOTS), rounds + 1
+    note(log, touched >> 5, 0)  # there are no marks, but a full log says that much was touched
+    return NO_ROUTE if level < 0 or field.size else _walk_back(stack, work, start, goal, terrain)
+
+
+@kernel
+def flood_whole(*arguments: Any) -> int:
+    stack = arguments[5]
+    return _flood(_spread_whole, stack[walks.HEADER :].view(np.int16), arguments)
+
+
+@kernel
+def flood_real(*arguments: Any) -> int:
+    stack = arguments[5]
+    return _flood(_spread_real, stack[walks.HEADER :].view(np.int32), arguments)
+
+
+@kernel
+def search_whole(road: Words, pitch: int, start: int, goal: int, *work: Any) -> int:
+    return walks.seek(flood_whole, road, start, goal, work)
+
+
+@kernel
+def search_real(road: Words, pitch: int, start: int, goal: int, *work: Any) -> int:
+    return walks.seek(flood_real, road, start, goal, work)

@@ -1,0 +1,39 @@
+"""Lengths with diagonals as whole numbers, so that adding them up never rounds.
+
+`DIAGONAL / STRAIGHT` is a convergent of √2: sums of the two compare as the true lengths do, unless
+the counts of diagonals differ by more than `STRAIGHT`. A word holds 69 billion steps.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze.kernels.compiler import inline, kernel
+from fastmaze.kernels.layout import separation
+
+STRAIGHT = 93_222_358
+DIAGONAL = 131_836_323
+
+
+@inline
+def open_length(cell: int, other: int) -> int:
+    """Return the length of the shortest route over open ground."""
+    longer, shorter = separation(cell, other)
+    return longer * STRAIGHT + shorter * (DIAGONAL - STRAIGHT)
+
+
+@inline
+def in_steps(length: int) -> float:
+    """Return a length as straight moves + √2 × diagonal moves."""
+    diagonals = length % STRAIGHT * DIAGONAL % STRAIGHT  # DIAGONAL² is 1, modulo STRAIGHT
+    return (length - diagonals * DIAGONAL) // STRAIGHT + diagonals * math.sqrt(2)
+
+
+@kernel
+def to_steps(lengths: NDArray[np.float64], limit: float) -> None:
+    """Turn lengths held as floats into steps, and those past `limit` steps into inf."""
+    for i, length in enumerate(lengths):
+        if length < math.inf:
+            steps = in_steps(int(length))
+            lengths[i] = steps if steps <= limit else math.inf

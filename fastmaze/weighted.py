@@ -1,0 +1,86 @@
+"""Choose and run the search for moves that do not all cost 1: diagonals, costs, or both."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze import memory, scratch
+from fastmaze.costs import check_costs
+from fastmaze.kernels import cheapest, dial, jump_points, octile, views, walks, weighted_batch
+from fastmaze.kernels.layout import NO_ROOM, Words
+from fastmaze.kernels.walks import Terrain
+from fastmaze.maze import Maze
+from fastmaze.method import Method
+
+_DEPTH = 4
+_TINIEST = 1e-300  # the narrowest bucket whose inverse is finite, with room to spare
+_CONVERTED_CELLS = 1 << 22  # Ctrl-C gets in between conversions of this size
+
+JUMPS_ON_EACH_MAZE = Method(
+    jump_points.turn_and_search,
+    weighted_batch.turn_and_jump_each,
+    jump_points.trace,
+    jump_points.PLANES,
+    _DEPTH,
+)
+_JUMPS = JUMPS_ON_EACH_MAZE._replace(search=jump_points.search, solve_each=weighted_batch.jump_each)
+_ON_FLOOD = {
+    dial.flood_whole: (dial.search_whole, weighted_batch.whole_each),
+    dial.flood_real: (dial.search_real, weighted_batch.real_each),
+    cheapest.flood: (cheapest.search, weighted_batch.cheapest_each),
+}
+
+
+def _views(maze: Maze) -> Words:
+    if "views" not in maze._derived:
+        turned = memory.allocate(views.views_size(*maze.shape), np.int64, "the diagonal search")
+        views.turn(maze._plane, *maze.shape, turned)
+        maze._derived["views"] = turned
+    return maze._derived["views"]
+
+
+def _flood_for(maze: Maze, diagonal: bool, costs: Any) -> tuple[Callable[..., int], Terrain]:
+    costs, (height, width) = check_costs(maze, costs), maze.shape
+    figures = width, costs.least, max(costs.typical, _TINIEST), diagonal
+    if not diagonal and (height + 2) * (width + 1) < dial.MAX_CELLS:
+        if costs.as_bytes is not None:
+            return dial.flood_whole, (costs.as_bytes, width, 1.0, costs.typical, False)
+        if costs.least >= max(costs.greatest / dial.MAX_RATIO, _TINIEST):
+            return dial.flood_real, (costs.as_floats(), *figures)
+    return cheapest.flood, (costs.as_floats(), *figures)
+
+
+def method_for(maze: Maze, diagonal: bool, costs: Any) -> Method:
+    """Return the search for routes on `maze`. It leaves a route's cost first in the stack."""
+    if costs is None:
+        return _JUMPS._replace(extra=(_views(maze),))
+    flood, terrain = _flood_for(maze, diagonal, costs)
+    planes = -(-terrain[0].size // maze._plane.size) if flood is cheapest.flood else 1
+    return Method(*_ON_FLOOD[flood], walks.trace, planes, _DEPTH, (terrain,))
+
+
+def field_filler(
+    maze: Maze, diagonal: bool, costs: Any
+) -> Callable[[Words, float, NDArray[np.float64]], None]:
+    """Check `costs`, and return what fills a flat field of inf from sources, up to a limit."""
+    if costs is None:  # √2 × STRAIGHT rounds to DIAGONAL, so all totals are whole numbers
+        step = float(octile.STRAIGHT)
+        flood, terrain = cheapest.flood, (np.full(1, step), maze.shape[1], step, 8 * step, True)
+        terrain[0].setflags(write=False)
+    else:
+        step, (flood, terrain) = 1.0, _flood_for(maze, diagonal, costs)
+
+    def fill(sources: Words, limit: float, field: NDArray[np.float64]) -> None:
+        work = scratch.borrow(maze._plane.size, _DEPTH * math.prod(maze.shape))
+        reach = (limit + 1) * step if costs is None else limit
+        arrays = work.marks, work.log, work.stack
+        if flood(maze._plane, sources, sources.item(0), *arrays, terrain, reach, field) == NO_ROOM:
+            raise work.out_of_room()
+        scratch.give_back(work)
+        for first in range(0, field.size if costs is None else 0, _CONVERTED_CELLS):
+            octile.to_steps(field[first : first + _CONVERTED_CELLS], limit)
+
+    return fill
