@@ -42,12 +42,12 @@ def _openings(reading: Reading, outline: Outline, wall: Wall, known: Cell | None
             f"its border is mostly road, so no openings show where the ends are; {hint}{_BOTH}"
         )
     height, width = reading.maze.shape
-    runs = outline.openings[:5].tolist()
-    middles = [outline.at(first + (length - 1) // 2) for first, length in runs]
-    if known and len(runs) <= 2:
+    firsts, lengths = outline.openings[:5].T
+    middles = [(row, col) for row, col in outline.at(firsts + (lengths - 1) // 2).tolist()]
+    if known and len(middles) <= 2:
         middles = [
             (row, col)
-            for (row, col), (_, length) in zip(middles, runs, strict=True)
+            for (row, col), length in zip(middles, lengths, strict=True)
             if max(abs(row - known[0]), abs(col - known[1])) > length
         ]
     return sorted({*middles}, key=lambda cell: (min(cell[0] / height, cell[1] / width), cell))

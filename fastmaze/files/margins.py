@@ -39,23 +39,22 @@ def outer_wall(maze: Maze) -> Outline:
     frame.walled &= bool(
         sampled_rows(maze, top, bottom + 1)[:, left : right + 1].mean() >= _LEAST_ROAD
     )
-    # More than two gaps may be dents in a rough wall, but not where a pixel is a cell.
-    if frame.walled and (len(frame.openings) <= 2 or corridor_width(maze) == 1):
+    if frame.walled and len(frame.openings) <= 2:
         return frame
+    if corridor_width(maze) == 1 and (frame.walled or len(frame.openings) > _MOST_OPENINGS):
+        return frame if frame.walled else edge  # a pixel is a cell, so gaps are not dents
     from fastmaze.files import silhouette
 
     return silhouette.trace(maze) or (frame if frame.walled else edge)
 
 
-def _fence(maze: Maze, outline: Outline, steps: range) -> NDArray[np.intp] | None:
-    """Return the cells from the wall nearest the middle of `steps` straight to the edge."""
+def _fence(maze: Maze, outline: Outline, first: int, end: int) -> NDArray[np.intp] | None:
+    """Return the cells from near the middle of a stretch of wall straight to the edge."""
     height, width = maze.shape
-    cells = [
-        outline.at(step) for step in sorted(steps, key=lambda s: abs(s - steps[len(steps) // 2]))
-    ]
-    if any(row in (0, height - 1) or col in (0, width - 1) for row, col in cells):
+    cells = outline.at(np.arange(first, end))
+    if ((cells == 0) | (cells == (height - 1, width - 1))).any():
         return None  # the wall itself reaches the edge
-    for row, col in cells:
+    for row, col in cells[np.abs(np.arange(len(cells)) - len(cells) // 2).argsort(kind="stable")]:
         if maze._rows(slice(row, row + 1))[0, col]:
             continue
         rays = [(col, 0, -1), (width - 1 - col, 0, 1), (row, -1, 0), (height - 1 - row, 1, 0)]
@@ -74,9 +73,7 @@ def add_fences(maze: Maze, outline: Outline) -> None:
         return
     firsts, lengths = outline.openings.T
     nexts = np.append(firsts[1:], firsts[0] + len(outline.is_open))
-    fences = [
-        _fence(maze, outline, range(*ends)) for ends in zip(firsts + lengths, nexts, strict=True)
-    ]
+    fences = [_fence(maze, outline, *ends) for ends in zip(firsts + lengths, nexts, strict=True)]
     cells = np.concatenate([np.empty((0, 2), int), *(f for f in fences if f is not None)])
     rows, (down, across) = grids.plane_rows(maze._plane, maze.shape), cells.T
     bits = (1 << (across & 7)).astype(np.uint8)

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze import grids
-from fastmaze.ends import Cell
 from fastmaze.maze import Maze
 
 Flags = NDArray[np.bool_]
+Steps = NDArray[np.intp]
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Outline:
     """A closed walk round the outermost cells."""
 
     is_open: Flags  # for each step, whether it is a way in
-    cell: Callable[[int], Cell]  # where a step is
+    place: Callable[[Steps], Steps]  # the (row, col) of each of some steps
     contains: Callable[[Any, Any], Any]  # whether rows and columns are on or within the walk
     walled: bool  # whether it is a maze's outer wall, and not just where the obstacles end
 
@@ -39,8 +39,8 @@ class Outline:
     def mostly_open(self) -> bool:
         return 2 * int(np.count_nonzero(self.is_open)) > len(self.is_open)
 
-    def at(self, step: int) -> Cell:
-        return self.cell(int(step) % len(self.is_open))
+    def at(self, steps: Steps) -> Steps:
+        return self.place(steps % len(self.is_open))
 
 
 def is_walled(sides: list[Flags]) -> bool:
@@ -60,17 +60,16 @@ def box(maze: Maze, top: int, left: int, bottom: int, right: int) -> Outline:
     west, east = ((rows[:, col >> 3] & (1 << (col & 7))) != 0 for col in (left, right))
     across, down = right - left, bottom - top
 
-    def cell(step: int) -> Cell:
-        if step < across + down:
-            return top + max(0, step - across), left + min(step, across)
-        step -= across + down
-        return bottom - max(0, step - across), right - min(step, across)
+    def place(steps: Steps) -> Steps:
+        turns = [0, across, across + down, 2 * across + down, 2 * (across + down)]
+        corners = [top, top, bottom, bottom, top], [left, right, right, left, left]
+        return np.array([np.interp(steps, turns, axis) for axis in corners], np.intp).T
 
     def contains(row: Any, col: Any) -> Any:
         return (top <= row) & (row <= bottom) & (left <= col) & (col <= right)
 
     is_open = np.concatenate([upper[:-1], east[:-1], lower[:0:-1], west[:0:-1]])
-    return Outline(is_open, cell, contains, is_walled([upper, east, lower, west]))
+    return Outline(is_open, place, contains, is_walled([upper, east, lower, west]))
 
 
 def border(maze: Maze) -> Outline:

@@ -43,7 +43,7 @@ def _strips(image: Image.Image) -> Iterator[tuple[slice, Image.Image]]:
 def _on_white(image: Image.Image) -> Image.Image:
     """Return the picture as it looks on a white page, in mode L or RGB."""
     if not image.has_transparency_data:
-        return image.convert("L" if image.mode in ("1", "L") else "RGB")
+        return image if image.mode in ("L", "RGB") else image.convert("RGB")
     image = image.convert("RGBA")
     page = Image.new("RGB", image.size, "white")
     page.paste(image, mask=image)
@@ -110,8 +110,10 @@ def _marks(image: Image.Image) -> tuple[list[Cell], list[Cell], Any]:
     """Return the middles of the green and of the red marks, and a mask of all their pixels."""
     masks = np.zeros((2, image.height, image.width), bool)
     for band, strip in _strips(image):
-        rgb = np.stack([np.asarray(channel) for channel in strip.split()]).transpose(1, 2, 0)
-        masks[:, band] = _tinted(rgb, 1), _tinted(rgb, 0)
+        channels = [np.asarray(channel) for channel in strip.split()]
+        if (channels[0] != channels[1]).any():
+            rgb = np.stack(channels).transpose(1, 2, 0)
+            masks[:, band] = _tinted(rgb, 1), _tinted(rgb, 0)
     return _middles(masks[0]), _middles(masks[1]), masks[0] | masks[1]
 
 

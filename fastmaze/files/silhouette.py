@@ -67,7 +67,7 @@ def trace(maze: Maze) -> Outline | None:
     sizes[0] = 0
     outline = Outline(
         sizes[behind] > 2 * corridor**2,  # unlike a dent in the wall
-        lambda step: (int(walk[step, 0]), int(walk[step, 1])),
+        lambda steps: walk[steps],
         lambda row, col: within[row, col],
         walled=True,
     )
