@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import fastmaze as fm
+from tests import oracles
 from tests.commands import CLASSIC, output_of, python
 from tests.mazes import CLASSIC_ROUTE
 
@@ -71,6 +72,8 @@ def test_no_route_is_an_answer_with_a_hint(cli):
         (["solve", CLASSIC, "--start", "-1,0"], "outside"),
         (["solve", CLASSIC, "--wall", "x"], "must be a number"),
         (["solve", CLASSIC, "--dfs", "--diagonal"], "--dfs"),
+        (["solve", CLASSIC, "--costs", "twice.txt"], "twice.txt: line"),
+        (["solve", CLASSIC, "--costs", "inverse.txt", "-o", "inverse.txt"], "is an input"),
         (["solve", CLASSIC, "-o", "out.doc"], ".png"),
         (["solve", CLASSIC, "-o", "nowhere/out.png"], "no folder nowhere"),
         (["solve", "inverse.txt", "--wall", "1", "-o", "./inverse.txt"], "is an input"),
@@ -107,6 +110,27 @@ def test_generate_then_solve(cli):
     assert fm.load("a.png") == maze
     assert cli("solve", "a.png", "-o", "a.json")[0] == 0
     assert fm.shortest_path(maze) == json.loads(Path("a.json").read_text())["cells"]
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("name", [None, "costs.npy", "costs.npz", "costs.csv"])
+def test_diagonal_moves_and_costs(cli, name, diagonal):
+    maze = fm.generate("random", (30, 40), seed=1, density=0.15)
+    costs = np.random.default_rng(0).integers(1, 40, maze.shape) / 4
+    fm.save("maze.txt", maze)
+    np.save("costs.npy", np.asfortranarray(costs))
+    np.savez("costs.npz", costs)
+    np.savetxt("costs.csv", costs, "%g", ",", header="seconds a cell")
+    field = oracles.distances(maze, [maze.start], diagonal=diagonal, costs=costs if name else None)
+    expected = pytest.approx(field[maze.goal])
+    options = ["--diagonal"] * diagonal + ["--costs", name] * bool(name)
+    assert json.loads(cli("solve", "maze.txt", "--format=json", *options)[1])["cost"] == expected
+    assert cli("batch", "maze.txt", "-o", "out.jsonl", *options)[0] == 0
+    assert json.loads(Path("out.jsonl").read_text())["cost"] == expected
+    for given in (name, costs if name else None):
+        assert (
+            next(fm.solve_files(["maze.txt"], diagonal=diagonal, costs=given))["cost"] == expected
+        )
 
 
 def imported(stderr):

@@ -146,6 +146,14 @@ def test_a_ros_map_stands_for_its_image(cli):
     assert cli(*command)[1] == "0 solved, 1 unsolvable, 0 bad\n"
 
 
+def test_changed_costs_are_noticed_and_are_no_maze(cli):
+    Path("maze.txt").write_text("S.G")
+    for costs, expected in (("1 2 3", 5), ("1 20 3", 23)):
+        Path("costs.txt").write_text(costs)
+        assert cli("batch", ".", "-o", "out.jsonl", "--costs", "costs.txt")[0] == 0
+        assert [record["cost"] for record in records().values()] == [expected]
+
+
 def test_a_manifest(cli):
     def run(*goals):
         lines = [json.dumps({"file": str(CLASSIC), "start": [1, 0], "goal": g}) for g in goals]
@@ -174,7 +182,7 @@ def started(folder, *options):
     return process
 
 
-@pytest.mark.parametrize("stop", ["Ctrl-C", "kill -9"])
+@pytest.mark.parametrize("stop", ["Ctrl-C", "kill -9", "a killed worker"])
 def test_a_stopped_run_leaves_no_workers_and_goes_on(cli, many, stop):
     folder, expected = many
     with started(folder, "--workers", 2) as process:
@@ -185,6 +193,10 @@ def test_a_stopped_run_leaves_no_workers_and_goes_on(cli, many, stop):
                 b"fastmaze: interrupted",
                 130,
             )
+        elif stop == "a killed worker":
+            max(workers, key=lambda worker: worker.memory_info().rss).kill()
+            assert b"a worker was killed" in process.stderr.read()
+            assert process.wait() == 3
         else:
             process.kill()
             process.stderr.read()  # ends when the workers, which share it, have gone

@@ -13,6 +13,7 @@ from fastmaze.files.outline import Outline, border, box
 from fastmaze.maze import Maze
 
 _LEAST_ROAD = 0.1  # of the area within a rectangular wall; with less, it is a solid obstacle
+_ROUGH = 4  # pixels across a corridor, from which a gap in a wall may be only a dent
 _MOST_OPENINGS = 64  # with more, the walls run off the edge, as in a map or a cropped maze
 
 
@@ -41,8 +42,8 @@ def outer_wall(maze: Maze) -> Outline:
     )
     if frame.walled and len(frame.openings) <= 2:
         return frame
-    if corridor_width(maze) == 1 and (frame.walled or len(frame.openings) > _MOST_OPENINGS):
-        return frame if frame.walled else edge  # a pixel is a cell, so gaps are not dents
+    if corridor_width(maze) < _ROUGH and (frame.walled or len(frame.openings) > _MOST_OPENINGS):
+        return frame if frame.walled else edge
     from fastmaze.files import silhouette
 
     return silhouette.trace(maze) or (frame if frame.walled else edge)

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-import fastmaze
+from fastmaze import search
 from fastmaze.files.loading import Source, load_values
 from fastmaze.files.reading import Wall
 from fastmaze.maze import Maze
@@ -23,8 +23,7 @@ def solve(
     """Return the maze, with the ends that were used, and its route. `costs` may name a file."""
     maze = source.maze(wall, start, goal, need_ends=True)
     if dfs:
-        return maze, fastmaze.find_path(maze)
+        return maze, search.find_path(maze)
     if isinstance(costs, str | os.PathLike):
         costs = load_values(costs)
-    options = {"diagonal": diagonal, "costs": costs} if diagonal or costs is not None else {}
-    return maze, fastmaze.shortest_path(maze, **options)
+    return maze, search.shortest_path(maze, diagonal=diagonal, costs=costs)
