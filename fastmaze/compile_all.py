@@ -3,6 +3,7 @@
 import numpy as np
 
 import fastmaze as fm
+from fastmaze.costs import READ_IN_PLACE
 from fastmaze.generators import KINDS
 
 
@@ -31,3 +32,5 @@ def warmup() -> None:
         fm.shortest_path(grid, *ends, diagonal=diagonal, costs=costs)
         fm.shortest_paths(grid, *ends, diagonal=diagonal, costs=costs)
         fm.distances(grid, ends, diagonal=diagonal, costs=costs)
+    for dtype in READ_IN_PLACE:
+        fm.shortest_path(grid, *ends, costs=grid.astype(dtype))

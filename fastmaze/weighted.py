@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze import memory, scratch
-from fastmaze.costs import check_costs
+from fastmaze.costs import as_bytes, as_costs, as_floats
 from fastmaze.kernels import cheapest, dial, jump_points, octile, views, walks, weighted_batch
 from fastmaze.kernels.layout import NO_ROOM, Words
 from fastmaze.kernels.walks import Terrain
@@ -43,14 +43,16 @@ def _views(maze: Maze) -> Words:
 
 
 def _flood_for(maze: Maze, diagonal: bool, costs: Any) -> tuple[Callable[..., int], Terrain]:
-    costs, (height, width) = check_costs(maze, costs), maze.shape
-    figures = width, costs.least, max(costs.typical, _TINIEST), diagonal
-    if not diagonal and (height + 2) * (width + 1) < dial.MAX_CELLS:
-        if costs.as_bytes is not None:
-            return dial.flood_whole, (costs.as_bytes, width, 1.0, costs.typical, False)
-        if costs.least >= max(costs.greatest / dial.MAX_RATIO, _TINIEST):
-            return dial.flood_real, (costs.as_floats(), *figures)
-    return cheapest.flood, (costs.as_floats(), *figures)
+    costs, (height, width) = as_costs(costs), maze.shape
+    if costs.shape != maze.shape:
+        raise ValueError(f"costs must have the maze's shape, {maze.shape}, not {costs.shape}")
+    suits_dial = not diagonal and (height + 2) * (width + 1) < dial.MAX_CELLS
+    if suits_dial and (whole := as_bytes(maze, costs)) is not None:
+        return dial.flood_whole, (whole, width, 1.0, 1.0, False)
+    flat, least, greatest, typical = as_floats(maze, costs)
+    suits_dial &= least >= max(greatest / dial.MAX_RATIO, _TINIEST)
+    flood = dial.flood_real if suits_dial else cheapest.flood
+    return flood, (flat, width, least, max(typical, _TINIEST), diagonal)
 
 
 def method_for(maze: Maze, diagonal: bool, costs: Any) -> Method:

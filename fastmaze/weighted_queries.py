@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fastmaze import grids, weighted
+from fastmaze import weighted
+from fastmaze.costs import as_costs
 from fastmaze.maze import Maze
 from fastmaze.method import Method
 from fastmaze.queries import Group, Queries, looks_like_maze
@@ -30,7 +31,7 @@ class WeightedQueries(Queries):
         elif costs is None:
             self.shared = weighted.JUMPS_ON_EACH_MAZE
         elif not self.has_many_costs:
-            self.costs = grids.as_numbers(costs, "array of costs")
+            self.costs = as_costs(costs)
 
     def _method_of(self, index: int, maze: Maze) -> Method:
         costs = self.costs[index] if self.has_many_costs else self.costs
