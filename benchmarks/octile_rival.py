@@ -6,9 +6,9 @@ import pytest
 SAMPLE = 40  # a query takes it milliseconds, so it gets about this many of a scenario
 
 
-def sample(scenario):
+def sample(scenario, count=SAMPLE):
     """Return queries spread evenly over the scenario's lengths."""
-    return scenario.every(max(1, len(scenario.lengths) // SAMPLE))
+    return scenario.every(max(1, len(scenario.lengths) // count))
 
 
 def nano_astar_lengths(grid, starts, goals):

@@ -1,11 +1,17 @@
 """Routes and fields over terrain costs."""
 
+import contextlib
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fastmaze as fm
+from fastmaze import scratch
+from fastmaze.kernels.interrupts import cancel_on
 from tests import mazes, oracles
 
 TERRAINS = {
@@ -170,3 +176,51 @@ def test_bad_items_in_a_batch_with_costs():
         fm.shortest_paths(grids, (0, 0), (0, 1), costs=costs)
     with pytest.raises(ValueError, match="5 mazes and 2 arrays of costs"):
         fm.shortest_paths(grids, (0, 0), (0, 1), costs=costs[:2])
+
+
+SEARCHES = {
+    "jumps": {"diagonal": True},
+    "whole": {"costs": 2},
+    "real": {"costs": 1.5},
+    "general": {"costs": 1.5, "diagonal": True},
+}
+
+
+def cluttered(search, side):
+    """Return a grid with no route between its corners, and the options that choose `search`."""
+    grid = np.random.default_rng(0).random((side, side)) < 0.8
+    grid[:9, :9], grid[-2], grid[-1] = True, False, True
+    options = dict(SEARCHES[search])
+    if "costs" in options:
+        options["costs"] = np.full(grid.shape, options["costs"])
+    return (grid, (0, 0), (side - 1, side - 1)), options
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_long_search_can_be_cancelled(search):
+    query, options = cluttered(search, 1500)
+    cancelled = threading.Event()
+    cancelled.set()
+    with ThreadPoolExecutor(1, initializer=cancel_on, initargs=(cancelled,)) as pool:
+        error = pool.submit(fm.shortest_path, *query, **options).exception()
+    assert isinstance(error, CancelledError)
+    assert fm.shortest_path(*query[:2], (8, 8), **options)
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_stack_of_any_size_gives_the_answer_or_a_memory_error(search, monkeypatch):
+    (grid, start, _), options = cluttered(search, 300)
+    goal = np.argwhere(fm.distances(grid, start) == 500)[0]
+    expected, outcomes = fm.shortest_path(grid, start, goal, **options), []
+    monkeypatch.setattr(scratch, "give_back", lambda work: None)
+    for words in np.geomspace(1 << 16, 1 << 20, 30).astype(int):
+        work = scratch.Scratch(grid.size + 1000, 0)
+        guarded = np.full(words + 4096, 7)
+        work.stack = guarded[:words]
+        monkeypatch.setattr(scratch, "borrow", lambda *sizes, work=work: work)
+        with contextlib.suppress(MemoryError):
+            outcomes.append(fm.shortest_path(grid, start, goal, **options) == expected)
+            assert not work.marks.any()
+        assert (guarded[words:] == 7).all()
+    assert outcomes
+    assert all(outcomes)

@@ -57,6 +57,7 @@ Work = tuple[States, Words, Words, Words, int]  # states, moves, found, queue, s
 _WAYS = np.array([-NEXT_COL, -NEXT_ROW, NEXT_COL, NEXT_ROW])
 _ZEROS = np.zeros(4, np.int64)
 _MOVES = 64
+_NARROWING = 1.001  # of real buckets, so that rounding never leaves a move in its own
 _AHEAD = 16  # how far ahead real costs are fetched
 _QUEUE_WORDS = (SLOTS + 16) * BLOCK  # the least that lets every slot hold something
 
@@ -150,7 +151,7 @@ def _spread_whole(work: Work, level: int, terrain: Terrain, limit: float, field:
 def _spread_real(work: Work, level: int, terrain: Terrain, limit: float, field: Field) -> int:
     """As `_spread_whole`. A cell found twice has its first finder's number in its state."""
     states, _, found, queue, _ = work
-    costs, scale = terrain[0], 1 / terrain[2]
+    costs, scale = terrain[0], _NARROWING / terrain[2]
     count, befores = 0, found[found.size >> 1 :]
     while queue[u(level & SLOTS - 1)]:
         if rarely(count + 2 * BLOCK + _AHEAD > found.size >> 1):
@@ -170,7 +171,7 @@ def _spread_real(work: Work, level: int, terrain: Terrain, limit: float, field: 
             continue
         states[u(entry >> 32)] = i << 2 | entry & 3
         total = float_of(before) + costs[u(_index(entry))]
-        at = buckets.extend(queue, max(int(total * scale), level + 1) & SLOTS - 1, 2)
+        at = buckets.extend(queue, int(total * scale) & SLOTS - 1, 2)
         queue[u(at)], queue[u(at + 1)] = entry, bits_of(total)
     return NO_ROOM if buckets.overflowed(queue) else count
 
@@ -221,7 +222,7 @@ def _flood(spread: Callable[..., int], states: States, arguments: Any) -> int:
         _add_source(work, costs, _entry(cell_at(source, pitch), width))
     goal_place, goal_gap = _entry(goal, width) >> 32, separation(start, goal)[0]
     rounds = level = touched = 0
-    while 0 <= level <= limit / least + 1:
+    while 0 <= level <= limit * _NARROWING / least + 1:
         if rounds == reach:  # no cell is more steps from the start than there have been rounds
             done, reach = _box(start, reach, height, pitch), 2 * reach
             _prepare(road, width, costs, states, _box(start, reach, height, pitch), done)
