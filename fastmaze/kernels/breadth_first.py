@@ -1,93 +1,122 @@
 """Shortest routes by breadth-first search from both ends: the fastest way along corridors."""
 
-from fastmaze.kernels.compiler import inline, kernel
-from fastmaze.kernels.frontier import CHUNK, CHUNK_ROOM, expand, split_moves, tidy
-from fastmaze.kernels.intrinsics import choose, rarely, u
-from fastmaze.kernels.layout import NO_ROOM, NO_ROUTE, Words, bit_at, set_bit
-from fastmaze.kernels.marks import note_all, wipe
-from fastmaze.kernels.trail import PHASE, PLANES, SPREAD, cell_of, entry_of, step_back
+from fastmaze.kernels.compiler import inline, kernel, subroutine
+from fastmaze.kernels.frontier import (
+    CHUNK,
+    CHUNK_ROOM,
+    FRONT,
+    NEXT_LEVEL,
+    WORD_SHIFT,
+    entry_of,
+    expand,
+    fill_moves,
+    level_of,
+    should_slide,
+    slide,
+)
+from fastmaze.kernels.interrupts import POLL_MASK, poll
+from fastmaze.kernels.intrinsics import keep_separate, rarely, shift_down, u
+from fastmaze.kernels.layout import NO_ROOM, NO_ROUTE, Words
+from fastmaze.kernels.marks import wipe
+from fastmaze.kernels.trail import PHASE, PLANES, SPREAD, step_back
 
-_FROM_GOAL = 2 << 6  # an entry with this bit is in the second pair of marks
+_FROM_GOAL = 2 << WORD_SHIFT  # an entry with this bit is in the second pair of marks
+
+
+@subroutine
+def _expand_chunk(
+    road: Words, pitch: int, marks: Words, stack: Words, head: int, tail: int
+) -> tuple[int, int]:
+    """Return the new head and tail. Stop early at a cell that the other side has seen."""
+    keep_separate()
+    end = head + CHUNK
+    while head < min(tail, end):
+        entry = stack[u(head)]
+        if rarely(shift_down(marks[u((entry ^ _FROM_GOAL) >> WORD_SHIFT)], entry) & 1 != 0):
+            break
+        tail = expand(road, pitch, marks, SPREAD, stack, tail, entry)
+        head += 1
+    return head, tail
 
 
 @inline
-def _set_phase(marks: Words, entry: int, level: int) -> None:
-    marks[u((entry >> 6) + PHASE)] |= (level >> 1 & 1) << (entry & 63)
+def _settle(
+    marks: Words, stack: Words, first: int, end: int, levels: int, log: Words, notes: int
+) -> int:
+    """Set the phases of some entries, and note them. `levels` were taken off them by sliding."""
+    for i in range(first, end):
+        entry = stack[u(i)]
+        marks[u((entry >> WORD_SHIFT) + PHASE)] |= (entry + levels * NEXT_LEVEL >> 7 & 1) << (
+            entry & 63
+        )
+    for i in range(min(end - first, log.size - notes)):
+        log[u(notes + i)] = stack[u(first + i)] >> WORD_SHIFT
+    return notes + end - first
 
 
 @inline
-def _both_sides_live(queue: Words, head: int, tail: int) -> bool:
-    for i in range(head + 1, tail):  # noqa: SIM110
-        if (queue[u(i)] ^ queue[u(head)]) & _FROM_GOAL:
+def _both_sides_live(stack: Words, tail: int) -> bool:
+    for i in range(FRONT + 1, tail):  # noqa: SIM110
+        if (stack[u(i)] ^ stack[FRONT]) & _FROM_GOAL:
             return True
     return False
 
 
 @inline
-def _walk_outwards(
-    marks: Words, pitch: int, moves: Words, meeting: int, steps: int, out: Words
-) -> None:
+def _walk_outwards(marks: Words, pitch: int, stack: Words, meeting: int, steps: int) -> None:
     """Write both halves of the route in one loop, so that their latencies overlap."""
+    fill_moves(stack, pitch * PLANES, 0)
     to_start, to_goal = meeting & ~_FROM_GOAL, meeting | _FROM_GOAL
     half = steps >> 1
-    out[u(steps - half)] = cell_of(meeting, pitch)
+    stack[u(FRONT + steps - half)] = meeting
     if steps & 1:
-        to_start = step_back(marks, pitch, moves, to_start, half)
-        out[u(half)] = cell_of(to_start, pitch)
+        to_start = stack[u(FRONT + half)] = step_back(marks, pitch, stack, to_start, half)
     for distance in range(half - 1, -1, -1):
-        to_start = step_back(marks, pitch, moves, to_start, distance)
-        to_goal = step_back(marks, pitch, moves, to_goal, distance)
-        out[u(distance)] = cell_of(to_start, pitch)
-        out[u(steps - distance)] = cell_of(to_goal, pitch)
+        to_start = stack[u(FRONT + distance)] = step_back(marks, pitch, stack, to_start, distance)
+        to_goal = stack[u(FRONT + steps - distance)] = step_back(
+            marks, pitch, stack, to_goal, distance
+        )
+        if rarely(distance & POLL_MASK == POLL_MASK):
+            poll()
 
 
 @kernel
 def search(
     road: Words, pitch: int, start: int, goal: int, marks: Words, log: Words, stack: Words
 ) -> int:
-    """Leave a shortest route's cells in `stack` for `trail.trace`, and return their number.
+    """Leave a shortest route in `stack` for `trail.trace`, and return its number of cells.
 
     One queue holds both sides, level by level, the start's side first. So the first cell taken
     that the other side has seen is the middle of a shortest route.
     """
-    moves, queue = split_moves(stack, pitch * PLANES)
-    queue[0], queue[1] = entry_of(start), entry_of(goal) | _FROM_GOAL
-    set_bit(marks, queue[0])
-    set_bit(marks, queue[1])
-    head = level = notes = 0
-    tail = level_end = 2
-    met, outcome = False, NO_ROUTE
+    fill_moves(stack, pitch * PLANES, NEXT_LEVEL)
+    head = tail = FRONT
+    for entry in (entry_of(start, SPREAD), entry_of(goal, SPREAD) | _FROM_GOAL):
+        stack[u(tail)] = entry
+        marks[u(entry >> WORD_SHIFT)] = 1 << (entry & 63)
+        tail += 1
+    levels = notes = chunks = 0
+    outcome = NO_ROUTE
     while True:
-        for _ in range(CHUNK):
-            entry = queue[u(head)]
-            if rarely(bit_at(marks, entry ^ _FROM_GOAL) != 0):
-                met = True
+        first = head
+        head, tail = _expand_chunk(road, pitch, marks, stack, head, tail)
+        if head == tail or head < first + CHUNK:
+            break
+        notes, chunks = _settle(marks, stack, first, head, levels, log, notes), chunks + 1
+        if should_slide(stack, head, tail, chunks):
+            levels += slide(stack, head, tail)
+            head, tail = FRONT, FRONT + tail - head
+            if tail + CHUNK_ROOM > stack.size:
+                return NO_ROOM
+            if not _both_sides_live(stack, tail):
+                first, head = FRONT, tail
                 break
-            _set_phase(marks, entry, level)
-            tail = expand(road, pitch, marks, SPREAD, moves, queue, tail, entry)
-            head += 1
-            if rarely(head == tail):
-                break
-            level += head == level_end
-            level_end = choose(head == level_end, tail, level_end)
-        if met or head == tail:
-            break
-        slid, notes = tidy(queue, head, tail, log, notes)
-        head, tail, level_end = head - slid, tail - slid, level_end - slid
-        if tail + CHUNK_ROOM > queue.size:
-            outcome = NO_ROOM
-            break
-        if slid and not _both_sides_live(queue, head, tail):
-            break
-
-    notes = note_all(log, notes, queue, tail)
-    if met:
-        for i in range(head, tail):
-            _set_phase(marks, queue[u(i)], level + (i >= level_end))
-        meeting = queue[u(head)]
-        steps = 2 * level + (meeting & _FROM_GOAL != 0)
-        outcome = steps + 1 if steps < queue.size else NO_ROOM
-        if outcome > 0:
-            _walk_outwards(marks, pitch, moves, meeting, steps, queue)
+    notes = _settle(marks, stack, first, tail, levels, log, notes)
+    if head < tail:
+        meeting = stack[u(head)]
+        outcome = 2 * (levels + level_of(meeting)) + (meeting & _FROM_GOAL != 0) + 1
+        if FRONT + outcome > stack.size:
+            return NO_ROOM
+        _walk_outwards(marks, pitch, stack, meeting, outcome - 1)
     wipe(marks, road.size * PLANES, log, notes)
     return outcome

@@ -32,6 +32,11 @@ def inline(function: Function) -> Function:
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
+def subroutine(function: Function) -> Function:
+    """Compile a helper that only kernels call, and that need not be inlined."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
 def template(function: Function) -> Function:
     """Mark a loop that takes other kernels as arguments. Its callers can still be cached."""
     return numba.njit(inline="always", **_OPTIONS)(function)

@@ -6,7 +6,7 @@ marks are those of `trail`, with the second pair used for the cells pending on e
 """
 
 from fastmaze.kernels.compiler import inline, kernel
-from fastmaze.kernels.frontier import split_moves
+from fastmaze.kernels.frontier import FRONT, entry_of, fill_moves
 from fastmaze.kernels.interrupts import POLL_MASK, poll
 from fastmaze.kernels.intrinsics import choose, rarely, rotate_down, shift_down, u
 from fastmaze.kernels.layout import (
@@ -19,7 +19,7 @@ from fastmaze.kernels.layout import (
     run_rightwards,
 )
 from fastmaze.kernels.marks import note, wipe
-from fastmaze.kernels.trail import PHASE, PLANES, cell_of, entry_of, step_back
+from fastmaze.kernels.trail import PHASE, PLANES, SPREAD, step_back
 
 WINDING = -2  # so many detours for so little progress that breadth-first search is faster
 OVER_BUDGET = -3
@@ -68,7 +68,8 @@ def search(
     budget: int,
 ) -> int:
     """Like `breadth_first.search`, but give up when WINDING, or after `budget` words a step."""
-    moves, words = split_moves(stack, pitch * PLANES)
+    words = stack[FRONT:]
+    fill_moves(stack, pitch * PLANES, 0)
     start_row, goal_row = plane_row(start >> 6, pitch), plane_row(goal >> 6, pitch)
     goal_col, goal_bit = goal - goal_row * pitch * 64, 1 << (goal & 63)
     nearest = direct = abs(goal_row - start_row) + abs(goal_col - (start - start_row * pitch * 64))
@@ -140,10 +141,12 @@ def search(
     _forget(marks, words, now, level & 1)
     _forget(marks, words, later, ~level & 1)
     outcome = NO_ROOM if outcome > words.size else outcome
-    entry = entry_of(goal)
+    entry = entry_of(goal, SPREAD)
     for distance in range(outcome - 1, -1, -1):
-        words[u(distance)] = cell_of(entry, pitch)
+        words[u(distance)] = entry
         if distance:
-            entry = step_back(marks, pitch, moves, entry, distance - 1)
+            entry = step_back(marks, pitch, stack, entry, distance - 1)
+        if rarely(distance & POLL_MASK == POLL_MASK):
+            poll()
     wipe(marks, road.size * PLANES, log, visits)
     return outcome

@@ -4,11 +4,34 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from fastmaze.kernels.compiler import kernel
-from fastmaze.kernels.frontier import CHUNK, CHUNK_ROOM, expand, split_moves, tidy
-from fastmaze.kernels.intrinsics import choose, rarely, u
+from fastmaze.kernels.compiler import kernel, subroutine
+from fastmaze.kernels.frontier import (
+    CHUNK,
+    CHUNK_ROOM,
+    FRONT,
+    NEXT_LEVEL,
+    entry_of,
+    expand,
+    fill_moves,
+    level_of,
+    position_in,
+    should_slide,
+    slide,
+)
+from fastmaze.kernels.intrinsics import keep_separate, u
 from fastmaze.kernels.layout import MARGIN, NO_ROOM, Words, bit_at, pitch_of, plane_row, set_bit
-from fastmaze.kernels.marks import note_all, wipe
+
+
+@subroutine
+def _expand_chunk(
+    road: Words, pitch: int, seen: Words, stack: Words, head: int, tail: int
+) -> tuple[int, int]:
+    keep_separate()
+    end = head + CHUNK
+    while head < min(tail, end):
+        tail = expand(road, pitch, seen, 0, stack, tail, stack[u(head)])
+        head += 1
+    return head, tail
 
 
 @kernel
@@ -25,28 +48,30 @@ def fill(
     """Write to flat `out` only the cells within `limit` steps. Return 0, or NO_ROOM."""
     pitch = pitch_of(width)
     padding = 64 * pitch - width
-    moves, queue = split_moves(stack, pitch)
-    head = tail = level = notes = 0
+    fill_moves(stack, pitch, NEXT_LEVEL)
+    head = tail = FRONT
     for source in sources:
-        if tail + CHUNK_ROOM >= queue.size:
+        if tail + CHUNK_ROOM >= stack.size:
             return NO_ROOM
-        queue[u(tail)] = source
+        stack[u(tail)] = entry_of(source, 0)
         tail += 1 - bit_at(seen, source)
         set_bit(seen, source)
-    level_end = tail
-    while head < tail and level <= limit:
-        for _ in range(CHUNK):
-            position = queue[u(head)]
-            out[u(position - plane_row(position >> 6, pitch) * padding - MARGIN * width)] = level
-            tail = expand(road, pitch, seen, 0, moves, queue, tail, position)
-            head += 1
-            level += head == level_end
-            level_end = choose(head == level_end, tail, level_end)
-            if rarely((head == tail) | (level > limit)):
-                break
-        slid, notes = tidy(queue, head, tail, log, notes)
-        head, tail, level_end = head - slid, tail - slid, level_end - slid
-        if tail + CHUNK_ROOM > queue.size:
-            return NO_ROOM
-    wipe(seen, road.size, log, note_all(log, notes, queue, tail))
+    levels = chunks = 0
+    while head < tail:
+        first = head
+        head, tail = _expand_chunk(road, pitch, seen, stack, head, tail)
+        while head > first and levels + level_of(stack[u(head - 1)]) > limit:
+            head = tail = head - 1
+        for i in range(first, head):
+            position = position_in(stack[u(i)], 0)
+            at = position - plane_row(position >> 6, pitch) * padding - MARGIN * width
+            out[u(at)] = levels + level_of(stack[u(i)])
+        chunks += 1
+        if should_slide(stack, head, tail, chunks):
+            levels += slide(stack, head, tail)
+            head, tail = FRONT, FRONT + tail - head
+            if tail + CHUNK_ROOM > stack.size:
+                return NO_ROOM
+    for word in range(road.size):  # writing `out` has touched 64 times as much
+        seen[u(word)] = 0
     return 0

@@ -1,7 +1,8 @@
 """The branch-free queue of cells that breadth-first searches share.
 
-Marks may interleave several planes: `1 << spread` words for each word of the grid. An *entry* is
-the position of a cell's bit among the marks, so it also says which plane the cell is seen in.
+Marks may interleave several planes: `1 << spread` words for each word of the grid. An *entry*
+packs a cell's word among the marks, its level and its bit, so one addition takes a step.
+The queue lives in the stack, after a table of those additions.
 """
 
 import numpy as np
@@ -10,11 +11,14 @@ from fastmaze.kernels.compiler import inline
 from fastmaze.kernels.interrupts import poll
 from fastmaze.kernels.intrinsics import count_ones, rarely, rotate_down, shift_down, store_four, u
 from fastmaze.kernels.layout import TOP_BIT, Words
-from fastmaze.kernels.marks import note_all
 
-CHUNK = 2048  # cells expanded between two calls of `tidy`
+CHUNK = 2048  # cells expanded between two calls of `slide`
 CHUNK_ROOM = 4 * CHUNK + 4  # what a chunk can add to the queue
-MOVES_SIZE = 64
+FRONT = 64  # where the queue starts
+
+WORD_SHIFT = 24
+NEXT_LEVEL = 1 << 6
+_LEVELS = (1 << 18) - 1  # `slide` counts levels from 0 again long before they run out
 
 # For each set of ways (1 left, 2 up, 4 right, 8 down): its steps, packed to the front of a row.
 _WAYS = [(0, -1), (-1, 0), (0, 1), (1, 0)]
@@ -23,11 +27,25 @@ _DOWNS, _RIGHTS = np.array([(row + [(0, 0)] * 4)[:4] for row in _ROWS]).reshape(
 
 
 @inline
-def split_moves(stack: Words, mark_pitch: int) -> tuple[Words, Words]:
-    """Return a table of what each set of ways adds to an entry, and the rest of `stack`."""
-    for i in range(MOVES_SIZE):
-        stack[u(i)] = _RIGHTS[u(i)] + _DOWNS[u(i)] * 64 * mark_pitch
-    return stack[:MOVES_SIZE], stack[MOVES_SIZE:]
+def entry_of(position: int, spread: int) -> int:
+    return position >> 6 << spread << WORD_SHIFT | position & 63
+
+
+@inline
+def position_in(entry: int, spread: int) -> int:
+    return entry >> WORD_SHIFT + spread << 6 | entry & 63
+
+
+@inline
+def level_of(entry: int) -> int:
+    return entry >> 6 & _LEVELS
+
+
+@inline
+def fill_moves(stack: Words, mark_pitch: int, climb: int) -> None:
+    """Tabulate what each set of ways adds to an entry. `climb` is NEXT_LEVEL or 0."""
+    for i in range(FRONT):
+        stack[u(i)] = _RIGHTS[u(i)] + climb + _DOWNS[u(i)] * (mark_pitch << WORD_SHIFT)
 
 
 @inline
@@ -38,54 +56,52 @@ def beside(bit: int) -> int:
 @inline
 def ways_of(entry: int, sideways: int, up: int, down: int) -> int:
     """Gather a cell's neighbours, given in place in their words, into four bits."""
-    return rotate_down(sideways | up | rotate_down(down, 62), entry - 1)
+    return rotate_down(rotate_down(sideways | up, 63) | rotate_down(down, 61), entry)
+
+
+@inline
+def across_edge(entry: int, spread: int) -> int:
+    """Return the neighbour, in the next word, of a cell at either end of its own."""
+    return (entry ^ 63) + (2 * (entry & 1) - 1 << spread << WORD_SHIFT)
 
 
 @inline
 def expand(
-    road: Words,
-    pitch: int,
-    seen: Words,
-    spread: int,
-    moves: Words,
-    queue: Words,
-    tail: int,
-    entry: int,
+    road: Words, pitch: int, seen: Words, spread: int, stack: Words, tail: int, entry: int
 ) -> int:
     """Mark and enqueue the unseen neighbours of a cell, and return the new tail."""
-    at, bit = entry >> 6, 1 << (entry & 63)
-    word, above, below = at >> spread, at - (pitch << spread), at + (pitch << spread)
-    seen_here, seen_above, seen_below = seen[u(at)], seen[u(above)], seen[u(below)]
-    sideways = road[u(word)] & beside(bit) & ~seen_here
-    up = road[u(word - pitch)] & bit & ~seen_above
-    down = road[u(word + pitch)] & bit & ~seen_below
-    seen[u(at)] = seen_here | sideways
-    seen[u(above)] = seen_above | up
-    seen[u(below)] = seen_below | down
+    at, word, bit = entry >> WORD_SHIFT, entry >> WORD_SHIFT + spread, 1 << (entry & 63)
+    above, below = at - (pitch << spread), at + (pitch << spread)
+    sideways = road[u(word)] & ~seen[u(at)] & beside(bit)
+    seen[u(at)] |= sideways
+    up = road[u(word - pitch)] & ~seen[u(above)] & bit
+    seen[u(above)] |= up
+    down = road[u(word + pitch)] & ~seen[u(below)] & bit
+    seen[u(below)] |= down
     ways = ways_of(entry, sideways, up, down)
-    store_four(queue, tail, entry, moves, ways)
+    store_four(stack, tail, entry, stack, ways)
     tail += count_ones(ways)
-    if rarely(bit & (TOP_BIT | 1) != 0):
-        side = 1 - 2 * (bit & 1)
-        across = at + (side << spread)
-        found = road[u(word + side)] & ~seen[u(across)] & (bit ^ (TOP_BIT | 1))
-        seen[u(across)] |= found
-        queue[u(tail)] = across << 6 | ~entry & 63
+    if rarely((entry + 1) & 62 == 0):
+        across = stack[u(tail)] = across_edge(entry, spread) + NEXT_LEVEL
+        at = across >> WORD_SHIFT
+        found = road[u(at >> spread)] & ~seen[u(at)] & (bit ^ (TOP_BIT | 1))
+        seen[u(at)] |= found
         tail += found != 0
     return tail
 
 
 @inline
-def tidy(queue: Words, head: int, tail: int, log: Words, notes: int) -> tuple[int, int]:
-    """Between chunks: keep the queue in cache by sliding it back, once that is cheap.
-
-    Return how far it slid, and the count of notes.
-    """
-    if (notes + head) & 255 * CHUNK == 0:
-        poll()
-    if head < 2 * (tail - head) and tail + CHUNK_ROOM <= queue.size:
-        return 0, notes
-    notes = note_all(log, notes, queue, head)
+def slide(stack: Words, head: int, tail: int) -> int:
+    """Move the queue back to FRONT and its first level to 0. Return the levels taken off."""
+    levels = level_of(stack[u(head)])
     for i in range(tail - head):
-        queue[u(i)] = queue[u(head + i)]
-    return head, notes
+        stack[u(FRONT + i)] = stack[u(head + i)] - levels * NEXT_LEVEL
+    return levels
+
+
+@inline
+def should_slide(stack: Words, head: int, tail: int, chunks: int) -> bool:
+    """Between chunks: poll, and say whether sliding, which keeps the queue in cache, is due."""
+    if chunks & 255 == 0:
+        poll()
+    return head - FRONT >= 2 * (tail - head) or tail + CHUNK_ROOM > stack.size

@@ -74,6 +74,16 @@ def rarely(typing: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), codegen
 
 
+@intrinsic
+def keep_separate(typing: Any) -> Any:
+    """Never inline the function that calls this, so that its loop has the registers to itself."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.function.attributes.add("noinline")
+
+    return types.void(), codegen
+
+
 def vector_pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: int) -> Any:
     """Point at `lanes` items of a flat array, with a bounds check when those are on."""
     view = context.make_array(kind)(context, builder, array)

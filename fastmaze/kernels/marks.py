@@ -20,14 +20,6 @@ def note(log: Words, notes: int, index: int) -> int:
 
 
 @inline
-def note_all(log: Words, notes: int, queue: Words, count: int) -> int:
-    """Note the first `count` entries of `queue`, each the position of a bit in `marks`."""
-    for i in range(min(count, log.size - notes)):
-        log[u(notes + i)] = queue[u(i)] >> 6
-    return notes + count
-
-
-@inline
 def wipe(marks: Words, extent: int, log: Words, notes: int) -> None:
     """Clear what a search set in the first `extent` words of `marks`."""
     if notes >= log.size or notes * LINE >= extent:
