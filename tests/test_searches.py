@@ -69,7 +69,7 @@ def test_each_shortest_method_is_right_alone(query, by_detours):
     work = scratch.Scratch(1 << 18, grid.size)  # so large that only the log can clean it
     given_ = np.pad(maze._plane, (0, (1 << 16) - maze._plane.size))
     args = given_, pitch, *locate_ends(maze, start, goal), work.marks, work.log, work.stack
-    count = detours.search(*args, 1 << 20) if by_detours else breadth_first.search(*args)
+    count = detours.search(*args, False) if by_detours else breadth_first.search(*args)
     assert not work.marks.any()
     if count != detours.WINDING:
         assert count == np.nan_to_num(oracles.distances(grid, [start])[goal] + 1, posinf=0)

@@ -7,6 +7,7 @@ first cell with a way up or down. Within one word that is a few bit operations. 
 
 import numpy as np
 
+from fastmaze.kernels import dead_ends
 from fastmaze.kernels.compiler import inline, kernel
 from fastmaze.kernels.interrupts import POLL_MASK, poll
 from fastmaze.kernels.intrinsics import (
@@ -61,6 +62,7 @@ def search(
     road: Words, pitch: int, start: int, goal: int, visited: Words, log: Words, stack: Words
 ) -> int:
     """Leave the route's legs in `stack` for `trace`, and return its number of cells."""
+    road, stack = dead_ends.pruned(road, pitch, start, goal, stack)
     word, entry_index = start >> 6, start & 63
     entry = held = 1 << entry_index  # `held` is the part of this word that is on the route
     goal_word, goal_bit = goal >> 6, 1 << (goal & 63)

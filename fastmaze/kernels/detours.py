@@ -14,6 +14,7 @@ from fastmaze.kernels.layout import (
     NO_ROUTE,
     TOP_BIT,
     Words,
+    offsets,
     plane_row,
     run_leftwards,
     run_rightwards,
@@ -22,7 +23,8 @@ from fastmaze.kernels.marks import note, wipe
 from fastmaze.kernels.trail import PHASE, PLANES, SPREAD, step_back
 
 WINDING = -2  # so many detours for so little progress that breadth-first search is faster
-OVER_BUDGET = -3
+UNFINISHED = -3
+_TRIAL_WORDS = 512
 
 _PENDING = 2
 _RISING_PHASE = -0x3333333333333334  # bit 1 of 0, 1, 2, 3, ...
@@ -65,14 +67,15 @@ def search(
     marks: Words,
     log: Words,
     stack: Words,
-    budget: int,
+    is_trial: bool,
 ) -> int:
-    """Like `breadth_first.search`, but give up when WINDING, or after `budget` words a step."""
+    """Like `breadth_first.search`, but give up when WINDING, or soon if this is a trial."""
     words = stack[FRONT:]
     fill_moves(stack, pitch * PLANES, 0)
-    start_row, goal_row = plane_row(start >> 6, pitch), plane_row(goal >> 6, pitch)
+    rows, cols = offsets(start, goal, pitch)
+    goal_row = plane_row(goal >> 6, pitch)
     goal_col, goal_bit = goal - goal_row * pitch * 64, 1 << (goal & 63)
-    nearest = direct = abs(goal_row - start_row) + abs(goal_col - (start - start_row * pitch * 64))
+    nearest = direct = rows + cols
     level = visits = later = 0
     now = _offer(marks, words, 0, 0, start >> 6, 1 << (start & 63))
     outcome = NO_ROUTE
@@ -81,8 +84,8 @@ def search(
             level, now, later = level + 1, later, 0
             if level > 8 + (direct - nearest) // 4:
                 outcome = WINDING
-        if rarely(visits >> 6 > (direct + 256) * budget >> 6):
-            outcome = OVER_BUDGET
+        if is_trial and visits > _TRIAL_WORDS + (0 if level else direct):
+            outcome = UNFINISHED
         this, following = level & 1, ~level & 1
         if outcome != NO_ROUTE:
             break

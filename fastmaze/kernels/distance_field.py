@@ -23,13 +23,11 @@ from fastmaze.kernels.layout import MARGIN, NO_ROOM, Words, bit_at, pitch_of, pl
 
 
 @subroutine
-def _expand_chunk(
-    road: Words, pitch: int, seen: Words, stack: Words, head: int, tail: int
-) -> tuple[int, int]:
+def _expand_chunk(pitch: int, seen: Words, stack: Words, head: int, tail: int) -> tuple[int, int]:
     keep_separate()
     end = head + CHUNK
     while head < min(tail, end):
-        tail = expand(road, pitch, seen, 0, stack, tail, stack[u(head)])
+        tail = expand(None, pitch, seen, 0, stack, tail, stack[u(head)])
         head += 1
     return head, tail
 
@@ -48,6 +46,8 @@ def fill(
     """Write to flat `out` only the cells within `limit` steps. Return 0, or NO_ROOM."""
     pitch = pitch_of(width)
     padding = 64 * pitch - width
+    for word in range(road.size):
+        seen[u(word)] = ~road[u(word)]
     fill_moves(stack, pitch, NEXT_LEVEL)
     head = tail = FRONT
     for source in sources:
@@ -59,7 +59,7 @@ def fill(
     levels = chunks = 0
     while head < tail:
         first = head
-        head, tail = _expand_chunk(road, pitch, seen, stack, head, tail)
+        head, tail = _expand_chunk(pitch, seen, stack, head, tail)
         while head > first and levels + level_of(stack[u(head - 1)]) > limit:
             head = tail = head - 1
         for i in range(first, head):

@@ -8,6 +8,7 @@ from fastmaze.kernels.layout import (
     NO_ROUTE,
     TOP_BIT,
     Words,
+    offsets,
     plane_row,
     run_leftwards,
     run_rightwards,
@@ -55,7 +56,7 @@ def _flood(
         onwards = choose(word < target_row * pitch, pitch, -pitch)
         while True:  # sweep this column of words until the flood dries up
             free = road[u(word)] & ~seen[u(word)]
-            got &= free
+            got = free & (got | seen[u(word - pitch)] | seen[u(word + pitch)])
             if got == 0:
                 break
             if rarely(u(word - first_word) >= u(end_word - first_word)):
@@ -100,14 +101,12 @@ def search(
     The ends take turns, in ever larger boxes, so that neither a wrong turn near the goal nor a
     goal that is walled in costs the whole grid.
     """
-    start_row, goal_row = plane_row(start >> 6, pitch), plane_row(goal >> 6, pitch)
-    rows = goal_row - start_row
-    apart = max(abs(rows), abs(goal - start - rows * pitch * 64))
+    rows, cols = offsets(start, goal, pitch)
     source, target, reach = goal, start, 8
     while True:
         outcome = _flood(road, pitch, source, target, reach, seen, log, stack)
         if outcome != _CLIPPED:
             return outcome
-        source, target, reach = target, source, max(8 * reach, 3 * apart)
+        source, target, reach = target, source, max(8 * reach, 3 * max(rows, cols))
         if 8 * reach > max(road.size // pitch, 64 * pitch):
             reach = max(road.size // pitch, 64 * pitch)

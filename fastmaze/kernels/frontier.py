@@ -66,17 +66,25 @@ def across_edge(entry: int, spread: int) -> int:
 
 
 @inline
+def _unseen(road: Words | None, word: int, seen: Words, at: int) -> int:
+    return ~seen[u(at)] if road is None else road[u(word)] & ~seen[u(at)]
+
+
+@inline
 def expand(
-    road: Words, pitch: int, seen: Words, spread: int, stack: Words, tail: int, entry: int
+    road: Words | None, pitch: int, seen: Words, spread: int, stack: Words, tail: int, entry: int
 ) -> int:
-    """Mark and enqueue the unseen neighbours of a cell, and return the new tail."""
+    """Mark and enqueue the unseen neighbours of a cell, and return the new tail.
+
+    Without `road`, the walls must be marked as seen.
+    """
     at, word, bit = entry >> WORD_SHIFT, entry >> WORD_SHIFT + spread, 1 << (entry & 63)
     above, below = at - (pitch << spread), at + (pitch << spread)
-    sideways = road[u(word)] & ~seen[u(at)] & beside(bit)
+    sideways = _unseen(road, word, seen, at) & beside(bit)
     seen[u(at)] |= sideways
-    up = road[u(word - pitch)] & ~seen[u(above)] & bit
+    up = _unseen(road, word - pitch, seen, above) & bit
     seen[u(above)] |= up
-    down = road[u(word + pitch)] & ~seen[u(below)] & bit
+    down = _unseen(road, word + pitch, seen, below) & bit
     seen[u(below)] |= down
     ways = ways_of(entry, sideways, up, down)
     store_four(stack, tail, entry, stack, ways)
@@ -84,7 +92,7 @@ def expand(
     if rarely((entry + 1) & 62 == 0):
         across = stack[u(tail)] = across_edge(entry, spread) + NEXT_LEVEL
         at = across >> WORD_SHIFT
-        found = road[u(at >> spread)] & ~seen[u(at)] & (bit ^ (TOP_BIT | 1))
+        found = _unseen(road, at >> spread, seen, at) & (bit ^ (TOP_BIT | 1))
         seen[u(at)] |= found
         tail += found != 0
     return tail

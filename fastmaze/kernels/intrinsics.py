@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 # Subscript with `array[u(i)]`: an unsigned index skips numba's test for negative ones.
 u: Any = np.uint64
 
-I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
+I1, I8, I32, I64, I128 = (ir.IntType(bits) for bits in (1, 8, 32, 64, 128))
 
 
 def _word_operation(emit: Callable[..., Any]) -> Callable[..., int]:
@@ -41,6 +41,23 @@ lowest_bit = _word_operation(lambda builder, word: builder.and_(word, builder.ne
 reverse_bits = _word_operation(lambda builder, word: builder.bitreverse(word))
 # Shifts in zeros, unlike `>>`. The count is taken modulo 64.
 shift_down = _word_operation(lambda builder, word, n: builder.lshr(word, builder.and_(n, I64(63))))
+# The upper word of an unsigned product.
+multiply_high = _word_operation(
+    lambda builder, word, other: builder.trunc(
+        builder.lshr(builder.mul(builder.zext(word, I128), builder.zext(other, I128)), I128(64)),
+        I64,
+    )
+)
+# Division that the compiler may take out of a loop, because it can see that it never traps.
+divide = _word_operation(
+    lambda builder, word, divisor: builder.udiv(
+        word,
+        builder.call(
+            builder.module.declare_intrinsic("llvm.umax", [I64], ir.FunctionType(I64, [I64] * 2)),
+            [divisor, I64(1)],
+        ),
+    )
+)
 rotate_down = _word_operation(
     lambda builder, word, n: builder.call(
         builder.module.declare_intrinsic("llvm.fshr", [I64], ir.FunctionType(I64, [I64] * 3)),

@@ -13,7 +13,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from fastmaze.kernels.compiler import inline
-from fastmaze.kernels.intrinsics import shift_down, u
+from fastmaze.kernels.intrinsics import divide, multiply_high, shift_down, u
 
 Words = NDArray[np.int64]
 
@@ -46,13 +46,20 @@ def position_of(row: int, col: int, pitch: int) -> int:
 @inline
 def plane_row(word: int, pitch: int) -> int:
     """Return `word // pitch`. In a loop this is a multiplication, which is faster."""
-    return int((word + 0.5) * (1.0 / pitch))
+    return multiply_high(word + 1, divide(-1, pitch))
 
 
 @inline
 def cell_at(position: int, pitch: int) -> int:
     row = plane_row(position >> 6, pitch)
     return (row - MARGIN) * NEXT_ROW + (position - row * pitch * 64) * NEXT_COL
+
+
+@inline
+def offsets(start: int, goal: int, pitch: int) -> tuple[int, int]:
+    """Return how many rows and how many columns lie between two positions."""
+    rows = plane_row(goal >> 6, pitch) - plane_row(start >> 6, pitch)
+    return abs(rows), abs(goal - start - rows * pitch * 64)
 
 
 @inline
