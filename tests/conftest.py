@@ -7,6 +7,7 @@ import fastmaze.cli
 settings.register_profile(
     "seeded",
     derandomize=True,
+    report_multiple_bugs=False,
     deadline=None,
     database=None,
     max_examples=200,

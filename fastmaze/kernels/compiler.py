@@ -34,7 +34,7 @@ def inline(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a helper that only kernels call, and that need not be inlined."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def template(function: Function) -> Function:

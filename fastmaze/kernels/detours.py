@@ -69,7 +69,7 @@ def search(
     stack: Words,
     is_trial: bool,
 ) -> int:
-    """Like `breadth_first.search`, but give up when WINDING, or soon if this is a trial."""
+    """Like `breadth_first.search`, but give up when WINDING, or in a trial if the ground is open but wide."""
     words = stack[FRONT:]
     fill_moves(stack, pitch * PLANES, 0)
     rows, cols = offsets(start, goal, pitch)
@@ -84,7 +84,11 @@ def search(
             level, now, later = level + 1, later, 0
             if level > 8 + (direct - nearest) // 4:
                 outcome = WINDING
-        if is_trial and visits > _TRIAL_WORDS + (0 if level else direct):
+        if (
+            is_trial
+            and visits > _TRIAL_WORDS + (0 if level else direct)
+            and 16 * level < direct - nearest
+        ):
             outcome = UNFINISHED
         this, following = level & 1, ~level & 1
         if outcome != NO_ROUTE:
