@@ -1,4 +1,4 @@
-"""Other libraries' 4-neighbour searches. Each converts a grid, untimed, and returns the call to time."""
+"""Other libraries' 4-neighbour searches. Each converts a grid and returns the call to time."""
 
 import numpy as np
 from pytest import importorskip

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 ROOT = Path(__file__).parent.parent
 CLASSIC = ROOT / "examples" / "classic.txt"
@@ -21,3 +22,10 @@ def output_of(*arguments, given=None, **options):
     with python(*arguments, **pipes, **options) as process:
         out, err = process.communicate(given, timeout=600)
     return process.returncode, out.decode(), err.decode()
+
+
+def printed_by(code, **options):
+    """Return what a script prints. It must succeed."""
+    status, out, err = output_of("-c", dedent(code), **options)
+    assert status == 0, err
+    return out.strip()

@@ -12,7 +12,7 @@ import fastmaze as fm
 from fastmaze import grids, memory, scratch
 from fastmaze.kernels.interrupts import cancel_on
 from tests import mazes, oracles
-from tests.processes import run_python
+from tests.commands import printed_by
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux limits and timers")
 
@@ -68,7 +68,7 @@ def test_a_search_near_its_start_touches_little(search, kind, monkeypatch):
     ],
 )
 def test_under_a_memory_cap_the_error_says_how_much_was_needed(call, needed):
-    message = run_python(f"""
+    message = printed_by(f"""
         import resource, psutil, fastmaze as fm
         maze = fm.generate("open", (20_000, 20_000))
         fm.find_paths(maze, (1, 1), (1, 0))

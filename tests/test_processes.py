@@ -2,11 +2,12 @@
 
 import multiprocessing
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import fastmaze as fm
-from tests.processes import ROOT, finish, run_python, start_python
+from tests.commands import ROOT, printed_by
 
 SOLVE = """
     import fastmaze as fm
@@ -25,25 +26,27 @@ def copy(tmp_path):
 
 
 def test_an_edit_to_another_file_never_leaves_a_stale_kernel(copy):
-    assert run_python(SOLVE, cwd=copy) == "(0, 1) 0"
-    assert run_python(SOLVE, cwd=copy) == "(0, 1) 1"
+    assert printed_by(SOLVE, cwd=copy) == "(0, 1) 0"
+    assert printed_by(SOLVE, cwd=copy) == "(0, 1) 1"
     layout = copy / "fastmaze" / "kernels" / "layout.py"
     layout.write_bytes(layout.read_bytes().replace(b"NEXT_COL = 1 << 32", b"NEXT_COL = 16 << 32"))
-    assert run_python(SOLVE, cwd=copy) == "(0, 16) 0"
+    assert printed_by(SOLVE, cwd=copy) == "(0, 16) 0"
 
 
 def test_it_runs_where_no_folder_is_writable(copy):
     blocked = copy / "fastmaze" / "kernels" / "__pycache__"
     blocked.touch()  # a file in the folder's place stops even root
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    assert run_python(SOLVE, cwd=copy, **folders) == "(0, 1) 0"
+    assert printed_by(SOLVE, cwd=copy, env=folders) == "(0, 1) 0"
     assert not list(copy.rglob("*.nbc"))
 
 
 def test_eight_workers_start_at_once_on_a_cold_cache(tmp_path):
-    workers = [start_python(SOLVE, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(8)]
-    assert all(finish(worker).startswith("(0, 1)") for worker in workers)
-    assert run_python(SOLVE, NUMBA_CACHE_DIR=str(tmp_path)) == "(0, 1) 1"
+    cold = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(lambda _: printed_by(SOLVE, env=cold), range(8)))
+    assert all(answer.startswith("(0, 1)") for answer in answers)
+    assert printed_by(SOLVE, env=cold) == "(0, 1) 1"
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

@@ -69,7 +69,10 @@ def search(
     stack: Words,
     is_trial: bool,
 ) -> int:
-    """Like `breadth_first.search`, but give up when WINDING, or in a trial if the ground is open but wide."""
+    """Like `breadth_first.search`, but give up when WINDING, or UNFINISHED in a trial.
+
+    A trial ends once it is clear that the ground is open and that the search is not a short one.
+    """
     words = stack[FRONT:]
     fill_moves(stack, pitch * PLANES, 0)
     rows, cols = offsets(start, goal, pitch)

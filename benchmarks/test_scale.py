@@ -1,0 +1,91 @@
+"""Five billion cells, and how the time for a cell grows with the grid."""
+
+import json
+import time
+
+import numpy as np
+import pytest
+
+import fastmaze as fm
+from benchmarks.families import FAMILIES, corners, each_grid
+from tests.commands import printed_by
+
+pytestmark = pytest.mark.huge
+SIDE = 70_001
+
+STEPS = {
+    "generate and save": "fm.save(file, fm.generate('eller', (SIDE, SIDE), seed=0)); route = []",
+    "load and find_path": "route = fm.find_path(fm.load(file))",
+    "load and shortest_path": "route = fm.shortest_path(fm.load(file))",
+}
+
+
+@pytest.fixture(scope="module")
+def routes():
+    return set()
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("scale") / "maze.pbm"
+    yield path
+    path.unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_five_billion_cells(timed, benchmark, file, routes, step):
+    """Each step has a process of its own, whose peak counts Python, numba and the route too."""
+    script = f"""
+        import json, zlib, numpy as np, fastmaze as fm
+        SIDE, file = {SIDE}, {str(file)!r}
+        {STEPS[step]}
+        peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+        print(json.dumps([peak, len(route), zlib.crc32(np.asarray(route))]))
+    """
+    printed_by(script.replace(f"= {SIDE},", "= 301,").replace(".pbm", "-small.pbm"))  # compiles
+    answer = timed("five billion cells", step, "fastmaze", lambda: printed_by(script), slow=True)
+    peak, cells, checksum = json.loads(answer)
+    benchmark.extra_info["figures"] = {
+        "peak_bytes_a_cell": peak / SIDE**2,
+        "route_cells": f"{cells:,}",
+    }
+    if cells:
+        routes.add(checksum)
+    assert len(routes) <= 1  # a perfect maze has one route
+    assert peak <= 0.75 * SIDE**2
+
+
+CALLS = {
+    "find_path": lambda grid: fm.find_path(grid, *corners(grid)),
+    "shortest_path": lambda grid: fm.shortest_path(grid, *corners(grid)),
+    "reachable": lambda grid: fm.reachable(grid, *corners(grid)),
+    "distances": lambda grid: fm.distances(grid, (1, 1)),
+    "components": fm.components,
+}
+
+
+def seconds_a_cell(call, grid):
+    began = time.perf_counter()
+    call(grid)
+    return (time.perf_counter() - began) / grid.size
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_growth(timed, benchmark, family):
+    """How much of a maze a search must see varies with the seed, so the smaller size takes three."""
+    smaller = [grid for grid, _ in zip(each_grid(family, (8001, 8001)), range(3), strict=False)]
+    larger = next(each_grid(family, (25_001, 25_001)))
+    figures = {}
+    for name, call in CALLS.items():
+        call(smaller[0])
+        before = np.mean([seconds_a_cell(call, grid) for grid in smaller])
+        figures[name] = f"{seconds_a_cell(call, larger) / before:.2f}×"
+    joined = timed(
+        "growth",
+        family,
+        "fastmaze, reachable at 25,001²",
+        lambda: CALLS["reachable"](larger),
+        slow=True,
+        **figures,
+    )
+    assert joined == (family != "blocked")

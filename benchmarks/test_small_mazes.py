@@ -1,0 +1,56 @@
+"""Small mazes, one call each and as a stack, beside a loop over pyastar2d."""
+
+from functools import cache
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import fastmaze as fm
+from benchmarks import rivals
+from benchmarks.families import corners, each_grid
+from fastmaze import reference
+
+pytestmark = pytest.mark.wide
+COUNTS = {11: 40_000, 31: 10_000, 101: 2_000}
+LOOPED = 2_000
+
+
+@cache
+def stack(side):
+    return np.array(list(islice(each_grid("backtracker", (side, side)), COUNTS[side])))
+
+
+def solve_in_a_loop(timed, table, side, solver):
+    grids, ends = list(stack(side)[:LOOPED]), corners(stack(side)[0])
+    if solver == "pyastar2d":
+        search = pytest.importorskip("pyastar2d").astar_path
+        grids = [np.where(grid, np.float32(1), np.float32(np.inf)) for grid in grids]
+    else:
+        search = getattr(fm, table.split()[0])
+    routes = timed(
+        table, f"{side}²", solver, lambda: [search(grid, *ends) for grid in grids], per=LOOPED
+    )
+    assert fm.find_paths(stack(side)[:LOOPED], *ends) == routes  # there is only one route
+
+
+@pytest.mark.parametrize("solver", ["fastmaze", "pyastar2d"])
+@pytest.mark.parametrize("side", COUNTS)
+@pytest.mark.parametrize("call", ["find_path", "shortest_path"])
+def test_single_calls(timed, call, side, solver):
+    solve_in_a_loop(timed, f"{call} on small arrays", side, solver)
+
+
+@pytest.mark.parametrize("workers", [1, 2, "pyastar2d"])
+@pytest.mark.parametrize("side", COUNTS)
+@pytest.mark.parametrize("call", [fm.find_paths, fm.shortest_paths])
+def test_stacks(timed, call, side, workers):
+    table, grids = f"{call.__name__} on stacks", stack(side)
+    if workers == "pyastar2d":
+        solve_in_a_loop(timed, table, side, workers)
+        return
+    solver, ends = "fastmaze" if workers == 1 else "fastmaze, 2 workers", corners(grids[0])
+    routes = timed(
+        table, f"{side}²", solver, lambda: call(grids, *ends, workers=workers), per=len(grids)
+    )
+    assert len(routes[-1]) == rivals.length(reference.find_path(grids[-1].tolist(), *ends))
