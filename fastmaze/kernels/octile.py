@@ -24,10 +24,17 @@ def open_length(cell: int, other: int) -> int:
 
 
 @inline
+def moves_in(length: int) -> tuple[int, int]:
+    """Return the numbers of straight and of diagonal moves that add up to a length."""
+    diagonals = length % STRAIGHT * DIAGONAL % STRAIGHT  # DIAGONAL² is 1, modulo STRAIGHT
+    return (length - diagonals * DIAGONAL) // STRAIGHT, diagonals
+
+
+@inline
 def in_steps(length: int) -> float:
     """Return a length as straight moves + √2 × diagonal moves."""
-    diagonals = length % STRAIGHT * DIAGONAL % STRAIGHT  # DIAGONAL² is 1, modulo STRAIGHT
-    return (length - diagonals * DIAGONAL) // STRAIGHT + diagonals * math.sqrt(2)
+    straights, diagonals = moves_in(length)
+    return straights + diagonals * math.sqrt(2)
 
 
 @kernel
