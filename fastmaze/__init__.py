@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fastmaze.rendering import render as render
     from fastmaze.route import Route as Route
     from fastmaze.route import Routes as Routes
+    from fastmaze.router import Router as Router
     from fastmaze.search import find_path as find_path
     from fastmaze.search import reachable as reachable
     from fastmaze.search import shortest_path as shortest_path
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Maze": "maze",
     "Route": "route",
+    "Router": "router",
     "Routes": "route",
     "components": "fields",
     "distances": "fields",

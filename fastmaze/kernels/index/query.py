@@ -1,0 +1,226 @@
+"""Find the length of a route, and the plan that `draw` turns into cells.
+
+Both ends climb their trees. If no one leg joins the two roots, each looks for the corners in sight
+and goes up the hierarchy from them, until the two meet or reach the nodes of the table.
+
+A *plan* is the number of links, the leg from the first root, and then the links. What is left to
+the second root is one leg, walked backwards.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from fastmaze.kernels.compiler import inline, kernel
+from fastmaze.kernels.heap import pop, push
+from fastmaze.kernels.index.corners import Sight, is_clear, leg_length, look, position_after
+from fastmaze.kernels.index.forest import Forest, climb_both, place_of
+from fastmaze.kernels.index.hierarchy import Hierarchy
+from fastmaze.kernels.index.words import FAR, number_of, pair, unpair
+from fastmaze.kernels.interrupts import poll
+from fastmaze.kernels.intrinsics import rarely, u
+from fastmaze.kernels.layout import Words, cell_at
+from fastmaze.kernels.octile import STRAIGHT, in_steps, moves_in
+
+_ALL_SLANTS = -1
+_IN_SIGHT = -1  # in place of the link by which a search came to a node
+
+
+class Index(NamedTuple):
+    forest: Forest
+    sight: Sight
+    hierarchy: Hierarchy
+
+
+class Side(NamedTuple):
+    """The search from one end. All arrays have room for every node."""
+
+    slack: Words  # by rank: `FAR` less the length so far, so 0 where the search has not been
+    came: Words  # by rank: the node before, paired with the link from it
+    reached: Words  # ranks, the highest last
+
+
+@inline
+def _side(marks: Words, stack: Words, nodes: int, which: int) -> Side:
+    mine = stack[2 * which * nodes :]
+    return Side(marks[which * nodes :], mine[:nodes], mine[nodes:])
+
+
+@inline
+def _is_overtaken(hierarchy: Hierarchy, slack: Words, rank: int) -> bool:
+    """Say whether a way down to this node is shorter than the way up, so no route goes on here."""
+    best = 0
+    for i in range(hierarchy.firsts[u(rank)], hierarchy.firsts[u(rank + 1)]):
+        best = max(best, slack[u(hierarchy.edges[u(i)].to)] - hierarchy.edges[u(i)].length)
+    return best > slack[u(rank)]
+
+
+@inline
+def _pick_entries(hierarchy: Hierarchy, slack: Words, heap: Words, size: int, out: Words) -> int:
+    """Of the table's nodes in `heap`, list those not as quickly reached by way of another."""
+    for i in range(size):
+        push(heap, i, -slack[u(heap[u(2 * i + 1)])], heap[u(2 * i + 1)])
+    count = 0
+    while size:
+        rank = heap[1]
+        size = pop(heap, size)
+        for i in range(count):
+            other = out[u(i)]
+            if slack[u(other)] - hierarchy.table[u(other * hierarchy.top + rank)] >= slack[u(rank)]:
+                slack[u(rank)] = 0
+                break
+        else:
+            out[u(count)] = rank
+            count += 1
+    return count
+
+
+@inline
+def _ascend(index: Index, position: int, side: Side, spare: Words) -> tuple[int, int]:
+    """Search up from a cell of the core. Return how many nodes lie below the table, and in all."""
+    sight, hierarchy, slack = index.sight, index.hierarchy, side.slack
+    heap, legs = spare, spare[2 * hierarchy.ranks.size :]
+    size = below = 0
+    for i in range(look(sight, cell_at(position, sight.pitch), 2, _ALL_SLANTS, legs)[0]):
+        corner = number_of(sight.corners, position_after(sight, position, legs[u(i)]))
+        rank = hierarchy.ranks[u(corner)]
+        if not slack[u(rank)]:
+            size = push(heap, size, -rank, rank)
+        slack[u(rank)], side.came[u(rank)] = FAR - leg_length(legs[u(i)], sight.diagonal), _IN_SIGHT
+    # Lowest first: by its turn, a node has heard from all that lead to it.
+    while size and heap[1] >= hierarchy.top:
+        rank = side.reached[u(below)] = heap[1]
+        size, below = pop(heap, size), below + 1
+        if _is_overtaken(hierarchy, slack, rank):
+            continue
+        for i in range(hierarchy.firsts[u(rank)], hierarchy.firsts[u(rank + 1)]):
+            edge = hierarchy.edges[u(i)]
+            to, left = edge.to, slack[u(rank)] - edge.length
+            if left > slack[u(to)]:
+                if not slack[u(to)]:
+                    size = push(heap, size, -to, to)
+                slack[u(to)], side.came[u(to)] = left, pair(rank, edge.link)
+    return below, below + _pick_entries(hierarchy, slack, heap, size, side.reached[below:])
+
+
+@inline
+def _meet(
+    index: Index, start: int, goal: int, forth: Side, back: Side, spare: Words
+) -> tuple[int, int, int]:
+    """Return the length between two cells of the core, and the node where each search ends."""
+    table, top = index.hierarchy.table, index.hierarchy.top
+    forth_below, forth_count = _ascend(index, start, forth, spare)
+    back_below, back_count = _ascend(index, goal, back, spare)
+    best, one, other = FAR, 0, 0  # a slack of FAR is a length of FAR
+    for i in range(forth_below):
+        rank = forth.reached[u(i)]
+        if forth.slack[u(rank)] + back.slack[u(rank)] > best:
+            best, one, other = forth.slack[u(rank)] + back.slack[u(rank)], rank, rank
+    for i in range(forth_below, forth_count):
+        rank = forth.reached[u(i)]
+        for j in range(back_below, back_count):
+            to = back.reached[u(j)]
+            slack = forth.slack[u(rank)] + back.slack[u(to)] - table[u(rank * top + to)]
+            if rarely(slack > best):
+                best, one, other = slack, rank, to
+    for i in range(forth_count):
+        forth.slack[u(forth.reached[u(i)])] = 0
+    for i in range(back_count):
+        back.slack[u(back.reached[u(i)])] = 0
+    return 2 * FAR - best, one, other
+
+
+@inline
+def _step_towards(hierarchy: Hierarchy, rank: int, higher: int) -> int:
+    """Return the edge up that begins a shortest route between two nodes of the table."""
+    row, i = higher * hierarchy.top, hierarchy.firsts[u(rank)]
+    length = hierarchy.table[u(row + rank)]
+    while (
+        hierarchy.edges[u(i)].length + hierarchy.table[u(row + hierarchy.edges[u(i)].to)] != length
+    ):
+        i += 1
+    return i
+
+
+@inline
+def _write_links(
+    hierarchy: Hierarchy, one: int, other: int, forth: Side, back: Side, links: Words
+) -> tuple[int, int]:
+    """Write the links of the route that `_meet` found. Return their count and the first node."""
+    while one != other:  # carry both searches on through the table, to the route's highest node
+        side, lower = (forth, one) if one > other else (back, other)
+        edge = hierarchy.edges[u(_step_towards(hierarchy, lower, min(one, other)))]
+        side.came[u(edge.to)] = pair(lower, edge.link)
+        one, other = (edge.to, other) if one > other else (one, edge.to)
+    count = 0
+    while forth.came[u(one)] != _IN_SIGHT:
+        one, links[u(count)] = unpair(forth.came[u(one)])
+        count += 1
+    for i in range(count >> 1):
+        links[u(i)], links[u(count - 1 - i)] = links[u(count - 1 - i)], links[u(i)]
+    while back.came[u(other)] != _IN_SIGHT:
+        other, link = unpair(back.came[u(other)])
+        links[u(count)] = link ^ 1
+        count += 1
+    return count, one
+
+
+def stack_words(nodes: int, legs: int) -> int:
+    """Return the `stack` that `measure` needs. Its `marks` are two words for each node."""
+    return 6 * nodes + legs
+
+
+@register_jitable(_nrt=False)
+def longest_plan(nodes: int) -> int:
+    return 2 * nodes + 2
+
+
+@kernel
+def measure(
+    index: Index,
+    starts: Words,
+    goals: Words,
+    marks: Words,
+    stack: Words,
+    costs: NDArray[np.float64],
+    counts: Words,
+    plans: Words,
+) -> tuple[int, int]:
+    """Write the cost of each query, and unless `plans` is empty, its number of cells and its plan.
+
+    Stop when `plans` may be too full for another. Return the queries done and the words planned.
+    """
+    forest, sight, hierarchy = index
+    nodes, planned = hierarchy.ranks.size, 0
+    forth, back = _side(marks, stack, nodes, 0), _side(marks, stack, nodes, 1)
+    for i in range(starts.size):
+        if plans.size and planned + longest_plan(nodes) > plans.size:
+            return i, planned
+        if rarely(i & 63 == 63):
+            poll()
+        steps, one, other = climb_both(
+            forest, place_of(forest, starts[u(i)]), place_of(forest, goals[u(i)])
+        )
+        length = links = leg = 0
+        if one != other:
+            start, goal = ~one, ~other
+            cell = cell_at(start, sight.pitch)
+            leg = cell_at(goal, sight.pitch) - cell
+            if is_clear(sight, cell, leg):
+                length = leg_length(leg, sight.diagonal)
+            else:
+                length, one, other = _meet(index, start, goal, forth, back, stack[4 * nodes :])
+                if plans.size and length < FAR:
+                    links, one = _write_links(
+                        hierarchy, one, other, forth, back, plans[planned + 2 :]
+                    )
+                    leg = hierarchy.cells[u(one)] - cell
+        found, length = length < FAR, length + steps * STRAIGHT
+        costs[u(i)] = in_steps(length) if found else np.inf
+        if plans.size:
+            counts[u(i)] = sum(moves_in(length)) + 1 if found else 0
+            plans[u(planned)], plans[u(planned + 1)] = links, leg
+            planned += 2 + links
+    return starts.size, planned

@@ -1,0 +1,229 @@
+"""`Router`: index a maze once, then answer each query in microseconds."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze import memory, scratch
+from fastmaze.batch import shortest_paths
+from fastmaze.ends import locate_all
+from fastmaze.fields import components
+from fastmaze.indexing import build_index
+from fastmaze.kernels.index import query
+from fastmaze.kernels.index.corners import most_legs
+from fastmaze.kernels.index.draw import draw
+from fastmaze.kernels.layout import MARGIN, Words, pitch_of
+from fastmaze.maze import Maze, as_maze
+from fastmaze.method import is_weighted
+from fastmaze.queries import Queries
+from fastmaze.route import Route, Routes
+from fastmaze.route_buffer import join_routes
+from fastmaze.search import locate_ends, shortest_path
+from fastmaze.threads import map_in_threads, shares, worker_count
+
+Costs = NDArray[np.float64]
+
+_QUERIES_A_THREAD = 64  # fewer take less time than starting a thread
+_SEARCHES_AT_ONCE = 64  # where only costs are wanted, no more routes than this are held
+_NO_WORDS = np.empty(0, np.int64)
+
+
+class _Indexed:
+    """Answers from an index. Like `_Unindexed`, it takes the positions of road cells."""
+
+    def __init__(self, maze: Maze, index: query.Index) -> None:
+        self.index, nodes = index, index.hierarchy.ranks.size
+        self.marks, self.stack = 2 * nodes, query.stack_words(nodes, most_legs(maze.shape))
+
+    def _borrow(self) -> scratch.Scratch:
+        work = scratch.borrow(self.marks, self.stack)  # twice as much stack: the rest is for plans
+        if work.stack.size < 2 * self.stack:
+            raise work.out_of_room()
+        return work
+
+    def _plan(self, starts: Words, goals: Words, costs: Costs, counts: Words) -> Words:
+        """Fill `costs`. Unless `counts` is empty, fill it too and return the routes' plans."""
+        work, pieces, done = self._borrow(), [], 0
+        plans = work.stack[self.stack :] if counts.size else _NO_WORDS
+        while done < starts.size:
+            ends, room = (starts[done:], goals[done:]), (work.marks, work.stack)
+            finished, planned = query.measure(
+                self.index, *ends, *room, costs[done:], counts[done:], plans
+            )
+            pieces.append(plans[:planned].copy())
+            done += finished
+        scratch.give_back(work)
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+    def _draw(self, starts: Words, goals: Words, plans: Words, counts: Words, cells: Words) -> None:
+        work = self._borrow()
+        draw(self.index, starts, goals, plans, counts, work.stack, cells)
+        scratch.give_back(work)
+
+    def cost(self, start: int, goal: int) -> float:
+        ends, costs = np.array((start, goal)), np.empty(1)
+        self._plan(ends[:1], ends[1:], costs, _NO_WORDS)
+        return costs.item()
+
+    def path(self, start: int, goal: int) -> Route | None:
+        words, costs = np.array((start, goal, 0)), np.empty(1)
+        starts, goals, counts = words[:1], words[1:2], words[2:]
+        plans = self._plan(starts, goals, costs, counts)
+        if not counts.item():
+            return None
+        cells = memory.allocate(counts.item(), np.int64, "the route")
+        self._draw(starts, goals, plans, counts, cells)
+        return Route(cells.view(np.int32).reshape(-1, 2), costs.item())
+
+    def costs(self, starts: Words, goals: Words, workers: int) -> Costs:
+        costs = np.empty(starts.size)
+        parts = _parts(starts.size, workers)
+        map_in_threads(
+            lambda p: self._plan(starts[p], goals[p], costs[p], _NO_WORDS), parts, workers
+        )
+        return costs
+
+    def paths(self, starts: Words, goals: Words, workers: int) -> tuple[Words, Words, Costs]:
+        """Return the routes' cells end to end, the count of cells in each, and their costs."""
+        costs, counts = np.empty(starts.size), np.empty(starts.size, np.int64)
+        parts = _parts(starts.size, workers)
+        plans = map_in_threads(
+            lambda p: self._plan(starts[p], goals[p], costs[p], counts[p]), parts, workers
+        )
+        bounds = np.cumsum([0, *(counts[p].sum() for p in parts)]).tolist()
+        cells = memory.allocate(bounds[-1], np.int64, "the routes")
+
+        def draw_part(i: int) -> None:
+            p = parts[i]
+            self._draw(starts[p], goals[p], plans[i], counts[p], cells[bounds[i] : bounds[i + 1]])
+
+        map_in_threads(draw_part, range(len(parts)), workers)
+        return cells, counts, costs
+
+
+def _parts(count: int, workers: int) -> list[slice]:
+    workers = min(workers, count // _QUERIES_A_THREAD + 1)
+    return [slice(share.start, share.stop) for share in shares(count, workers)]
+
+
+class _Unindexed:
+    """Answers by plain search, except that ends in separate regions need none."""
+
+    def __init__(self, maze: Maze, diagonal: bool) -> None:
+        self.maze, self.diagonal, self.labels = maze, diagonal, components(maze)[0]
+
+    def _cell(self, position: Any) -> tuple[Any, Any]:
+        row, col = divmod(position, 64 * pitch_of(self.maze.shape[1]))
+        return row - MARGIN, col
+
+    def cost(self, start: int, goal: int) -> float:
+        route = self.path(start, goal)
+        return route.cost if route else math.inf
+
+    def path(self, start: int, goal: int) -> Route | None:
+        one, other = self._cell(start), self._cell(goal)
+        if self.labels[one] != self.labels[other]:
+            return None
+        return shortest_path(self.maze, one, other, diagonal=self.diagonal)
+
+    def costs(self, starts: Words, goals: Words, workers: int) -> Costs:
+        costs, step = np.empty(starts.size), _SEARCHES_AT_ONCE * workers
+        for first in range(0, starts.size, step):
+            part = slice(first, first + step)
+            costs[part] = self.paths(starts[part], goals[part], workers)[2]
+        return costs
+
+    def paths(self, starts: Words, goals: Words, workers: int) -> tuple[Words, Words, Costs]:
+        joined = self.labels[self._cell(starts)] == self.labels[self._cell(goals)]
+        ends = (np.column_stack(self._cell(positions[joined])) for positions in (starts, goals))
+        routes = shortest_paths(self.maze, *ends, diagonal=self.diagonal, workers=workers)
+        costs, counts = np.full(starts.size, np.inf), np.zeros(starts.size, np.int64)
+        costs[joined], counts[joined] = routes.costs, np.diff(routes.offsets)
+        return routes.cells.reshape(-1).view(np.int64), counts, costs
+
+
+def _spread(values: NDArray[Any], good: NDArray[np.bool_], filler: float) -> NDArray[Any]:
+    """Put `filler` in the places of the bad queries."""
+    if values.size == good.size:
+        return values
+    out = np.full(good.size, filler, values.dtype)
+    out[good] = values
+    return out
+
+
+class Router:
+    """An index of one maze, for many shortest routes. It is immutable, thread-safe and picklable.
+
+    Costs are exactly those of `shortest_path`. Where routes tie, it may give another of them.
+
+    >>> router = Router([[1, 1, 1], [1, 0, 1], [1, 1, 0]])
+    >>> list(router.path((2, 1), (0, 0)))
+    [(2, 1), (2, 0), (1, 0), (0, 0)]
+    >>> router.costs((0, 0), [(1, 2), (1, 0)]).tolist()
+    [3.0, 1.0]
+    """
+
+    __slots__ = ("__weakref__", "_answers", "_diagonal", "_maze")
+
+    def __init__(self, maze: Any, *, diagonal: bool = False) -> None:
+        self._diagonal = diagonal = is_weighted(diagonal, None)
+        self._maze = maze = as_maze(maze)
+        index = build_index(maze._plane, maze.shape, diagonal)
+        self._answers = _Unindexed(maze, diagonal) if index is None else _Indexed(maze, index)
+
+    @property
+    def indexed(self) -> bool:
+        """False if the maze was too cluttered to index, so that each query is a plain search."""
+        return isinstance(self._answers, _Indexed)
+
+    def path(self, start: Any = None, goal: Any = None) -> Route | None:
+        """Return a shortest route from `start` to `goal`, both included, or None."""
+        return self._answers.path(*locate_ends(self._maze, start, goal))
+
+    def cost(self, start: Any = None, goal: Any = None) -> float:
+        """Return the length of a shortest route, or inf if there is none."""
+        return self._answers.cost(*locate_ends(self._maze, start, goal))
+
+    def paths(
+        self,
+        starts: Any = None,
+        goals: Any = None,
+        *,
+        workers: int | None = None,
+        on_error: str = "raise",
+    ) -> Routes:
+        """Return a shortest route for each query. The arguments are as in `shortest_paths`."""
+        ends, good, errors = self._read(starts, goals, on_error)
+        cells, counts, costs = self._answers.paths(*ends, worker_count(workers))
+        return join_routes(
+            [cells], _spread(counts, good, 0), _spread(costs, good, np.nan), errors, 1
+        )
+
+    def costs(
+        self,
+        starts: Any = None,
+        goals: Any = None,
+        *,
+        workers: int | None = None,
+        on_error: str = "raise",
+    ) -> Costs:
+        """Return `paths(...).costs`, without the work of listing cells."""
+        ends, good, _ = self._read(starts, goals, on_error)
+        return _spread(self._answers.costs(*ends, worker_count(workers)), good, np.nan)
+
+    def _read(
+        self, starts: Any, goals: Any, on_error: str
+    ) -> tuple[tuple[Words, Words], NDArray[np.bool_], dict[int, str]]:
+        """Return the positions of the good queries' ends, which those are, and the errors."""
+        maze, queries = self._maze, Queries(self._maze, starts, goals, on_error)
+        tables = (end.rows(range(queries.count), [maze]) for end in (queries.starts, queries.goals))
+        one, other = np.broadcast_arrays(*(locate_all(maze._plane, maze.shape, t) for t in tables))
+        good = (one >= 0) & (other >= 0)
+        return (one[good], other[good]), good, queries.explain(np.flatnonzero(~good).tolist())
+
+    def __repr__(self) -> str:
+        return (
+            f"Router(shape={self._maze.shape}, diagonal={self._diagonal}, indexed={self.indexed})"
+        )
