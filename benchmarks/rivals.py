@@ -1,7 +1,7 @@
 """Other libraries' 4-neighbour searches. Each converts a grid and returns the call to time."""
 
 import numpy as np
-from pytest import importorskip
+from pytest import importorskip, skip
 
 
 def pyastar2d(grid):
@@ -95,6 +95,8 @@ def by_labels(rival):
 
 def opencv_flood(grid):
     cv2 = importorskip("cv2")
+    if max(grid.shape) >= 1 << 16:
+        skip("OpenCV's fill gives wrong answers on sides this long")
 
     def search(start, goal):
         filled = grid.copy()  # the fill changes its image

@@ -72,7 +72,7 @@ def seconds_a_cell(call, grid):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_growth(timed, benchmark, family):
-    """How much of a maze a search must see varies with the seed, so the smaller size takes three."""
+    """How much a search must see varies with the seed, so the smaller size takes three."""
     smaller = [grid for grid, _ in zip(each_grid(family, (8001, 8001)), range(3), strict=False)]
     larger = next(each_grid(family, (25_001, 25_001)))
     figures = {}

@@ -1,5 +1,6 @@
 """Check any array-like grid and turn it into a bit plane, a band at a time."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -32,7 +33,7 @@ def as_numbers(grid: Any, name: str = "maze") -> NDArray[Any]:
         if isinstance(grid, np.ndarray) and np.any(getattr(grid, "mask", False)):
             raise ValueError(f"the {name} has masked cells: give them a value with .filled(0)")
         try:
-            grid = np.asarray(grid)
+            grid = _from_lists(grid) if type(grid) is list else np.asarray(grid)
         except ValueError as error:
             raise ValueError(f"the {name} is ragged: {_uneven_row(grid) or error}") from None
     if grid.dtype.kind not in "biuf":
@@ -41,6 +42,15 @@ def as_numbers(grid: Any, name: str = "maze") -> NDArray[Any]:
             f"the {name} must be a 2-D grid of numbers, not of {grid.dtype.name}{cure}"
         )
     return grid
+
+
+def _from_lists(rows: list[Any]) -> NDArray[Any]:
+    """Rows of small integers, the usual case, become bytes several times faster than an array."""
+    if set(map(type, rows)) == {list} and len(set(map(len, rows))) == 1:
+        with contextlib.suppress(TypeError, ValueError):
+            cells = bytearray().join(map(bytearray, rows))
+            return np.frombuffer(cells, np.uint8).reshape(len(rows), -1)
+    return np.asarray(rows)
 
 
 def _uneven_row(rows: Any) -> str | None:
@@ -102,7 +112,7 @@ def road_bytes(values: NDArray[Any], wall: float = 0) -> NDArray[np.uint8]:
     else:
         if kind != "u" and not (values.min() >= 0 and (kind == "i" or values.max() < np.inf)):
             _refuse(values, ~np.isfinite(values) | (values < 0))
-        road = values != 0
+        road = values.astype(np.bool_)
     return road.ravel().view(np.uint8)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastmaze import memory, scratch, small
+from fastmaze import grids, memory, scratch, small
 from fastmaze.ends import locate
 from fastmaze.kernels import breadth_first, depth_first, flood, shortest, trail
 from fastmaze.kernels.layout import NO_ROOM, pitch_of
@@ -59,7 +59,8 @@ def find_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
     >>> list(find_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (0, 1), (1, 1), (1, 0)]
     """
-    if type(maze) is np.ndarray:
+    if not isinstance(maze, Maze):
+        maze = maze if type(maze) is np.ndarray else grids.as_numbers(maze)
         route = small.route(depth_first_route, maze, start, goal)
         if route is not NotImplemented:
             return route
@@ -85,7 +86,8 @@ def shortest_path(
         maze = as_maze(maze)
         search, _, trace, planes, depth, extra = method_for(maze, bool(diagonal), costs)
         return _route(search, trace, planes, maze, start, goal, depth, extra)
-    if type(maze) is np.ndarray:
+    if not isinstance(maze, Maze):
+        maze = maze if type(maze) is np.ndarray else grids.as_numbers(maze)
         route = small.route(shortest_route, maze, start, goal)
         if route is not NotImplemented:
             return route

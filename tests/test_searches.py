@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import ndimage
 
@@ -59,6 +59,17 @@ def test_grids_large_enough_to_switch_method(kind, walled):
     cells = mazes.road_cells(grid, 6)
     for start, goal in [((1, 1), (299, 449)), *zip(cells[:3], cells[3:], strict=True)]:
         check_every_search(grid, start, goal)
+
+
+@given(mazes.grids(), st.integers(0, 3), st.integers(0, 2**32))
+def test_far_ends_among_posts(grid, posts, seed):
+    """These take two cells a step, from rooms, openings and passages alike."""
+    grid[posts >> 1 :: 2, posts & 1 :: 2] = False
+    road, rng = np.argwhere(grid), np.random.default_rng(seed)
+    assume(len(road))
+    road = road[np.argsort(road.sum(axis=1), kind="stable")].tolist()
+    for near, far in rng.integers(min(len(road), 12), size=(4, 2)):
+        check_every_search(grid, tuple(road[near]), tuple(road[-1 - far]))
 
 
 @given(mazes.queries(), st.booleans())

@@ -1,5 +1,6 @@
 """Shortest routes by breadth-first search from both ends: the fastest way along corridors."""
 
+from fastmaze.kernels import lattice
 from fastmaze.kernels.compiler import inline, kernel, subroutine
 from fastmaze.kernels.frontier import (
     CHUNK,
@@ -16,7 +17,7 @@ from fastmaze.kernels.frontier import (
 )
 from fastmaze.kernels.interrupts import POLL_MASK, poll
 from fastmaze.kernels.intrinsics import keep_separate, rarely, shift_down, u
-from fastmaze.kernels.layout import NO_ROOM, NO_ROUTE, Words
+from fastmaze.kernels.layout import NO_ROOM, NO_ROUTE, Words, far_apart
 from fastmaze.kernels.marks import wipe
 from fastmaze.kernels.trail import PHASE, PLANES, SPREAD, step_back
 
@@ -25,7 +26,7 @@ _FROM_GOAL = 2 << WORD_SHIFT  # an entry with this bit is in the second pair of 
 
 @subroutine
 def _expand_chunk(
-    road: Words, pitch: int, marks: Words, stack: Words, head: int, tail: int
+    road: Words, pitch: int, marks: Words, stack: Words, head: int, tail: int, stride: int
 ) -> tuple[int, int]:
     """Return the new head and tail. Stop early at a cell that the other side has seen."""
     keep_separate()
@@ -34,7 +35,10 @@ def _expand_chunk(
         entry = stack[u(head)]
         if rarely(shift_down(marks[u((entry ^ _FROM_GOAL) >> WORD_SHIFT)], entry) & 1 != 0):
             break
-        tail = expand(road, pitch, marks, SPREAD, stack, tail, entry)
+        if stride == 2:
+            tail = lattice.expand(road, pitch, marks, stack, tail, entry)
+        else:
+            tail = expand(road, pitch, marks, SPREAD, stack, tail, entry)
         head += 1
     return head, tail
 
@@ -63,21 +67,45 @@ def _both_sides_live(stack: Words, tail: int) -> bool:
 
 
 @inline
-def _walk_outwards(marks: Words, pitch: int, stack: Words, meeting: int, steps: int) -> None:
+def _step_back(
+    road: Words, marks: Words, pitch: int, stack: Words, entry: int, distance: int, stride: int
+) -> int:
+    if stride == 2:
+        return lattice.step_back(road, marks, pitch, stack, entry, distance)
+    return step_back(marks, pitch, stack, entry, distance)
+
+
+@subroutine
+def _walk_outwards(
+    road: Words, marks: Words, pitch: int, stack: Words, meeting: int, steps: int, stride: int
+) -> None:
     """Write both halves of the route in one loop, so that their latencies overlap."""
-    fill_moves(stack, pitch * PLANES, 0)
+    keep_separate()
+    fill_moves(stack, pitch * PLANES, stride, 0)
     to_start, to_goal = meeting & ~_FROM_GOAL, meeting | _FROM_GOAL
-    half = steps >> 1
-    stack[u(FRONT + steps - half)] = meeting
-    if steps & 1:
-        to_start = stack[u(FRONT + half)] = step_back(marks, pitch, stack, to_start, half)
-    for distance in range(half - 1, -1, -1):
-        to_start = stack[u(FRONT + distance)] = step_back(marks, pitch, stack, to_start, distance)
-        to_goal = stack[u(FRONT + steps - distance)] = step_back(
-            marks, pitch, stack, to_goal, distance
-        )
+    stack[u(FRONT + (steps + 1 >> 1))] = meeting
+    for distance in range(steps - 1 >> 1, -1, -1):
+        to_start = _step_back(road, marks, pitch, stack, to_start, distance, stride)
+        stack[u(FRONT + distance)] = to_start
+        if distance < steps >> 1:  # the goal's half may be one step shorter
+            to_goal = _step_back(road, marks, pitch, stack, to_goal, distance, stride)
+            stack[u(FRONT + steps - distance)] = to_goal
         if rarely(distance & POLL_MASK == POLL_MASK):
             poll()
+
+
+@inline
+def _choose_stride(road: Words, pitch: int, start: int, goal: int) -> tuple[int, int, int]:
+    """Return the cells to a step, and the ends to search between."""
+    posts = lattice.find_posts(road, pitch) if far_apart(road, pitch, start, goal) else -1
+    if posts >= 0:
+        first, last = (
+            lattice.room_at(road, pitch, posts, start),
+            lattice.room_at(road, pitch, posts, goal),
+        )
+        if lattice.NOT_A_ROOM not in (first, last):
+            return 2, first, last
+    return 1, start, goal
 
 
 @kernel
@@ -89,9 +117,10 @@ def search(
     One queue holds both sides, level by level, the start's side first. So the first cell taken
     that the other side has seen is the middle of a shortest route.
     """
-    fill_moves(stack, pitch * PLANES, NEXT_LEVEL)
+    stride, source, target = _choose_stride(road, pitch, start, goal)
+    fill_moves(stack, pitch * PLANES, stride, NEXT_LEVEL)
     head = tail = FRONT
-    for entry in (entry_of(start, SPREAD), entry_of(goal, SPREAD) | _FROM_GOAL):
+    for entry in (entry_of(source, SPREAD), entry_of(target, SPREAD) | _FROM_GOAL):
         stack[u(tail)] = entry
         marks[u(entry >> WORD_SHIFT)] = 1 << (entry & 63)
         tail += 1
@@ -99,7 +128,7 @@ def search(
     outcome = NO_ROUTE
     while True:
         first = head
-        head, tail = _expand_chunk(road, pitch, marks, stack, head, tail)
+        head, tail = _expand_chunk(road, pitch, marks, stack, head, tail, stride)
         if head == tail or head < first + CHUNK:
             break
         notes, chunks = _settle(marks, stack, first, head, levels, log, notes), chunks + 1
@@ -115,8 +144,10 @@ def search(
     if head < tail:
         meeting = stack[u(head)]
         outcome = 2 * (levels + level_of(meeting)) + (meeting & _FROM_GOAL != 0) + 1
-        if FRONT + outcome > stack.size:
+        if FRONT + stride * outcome + 1 > stack.size:
             return NO_ROOM
-        _walk_outwards(marks, pitch, stack, meeting, outcome - 1)
+        _walk_outwards(road, marks, pitch, stack, meeting, outcome - 1, stride)
+        if stride == 2:
+            outcome = lattice.add_passages(stack, outcome, start, goal)
     wipe(marks, road.size * PLANES, log, notes)
     return outcome

@@ -3,7 +3,7 @@
 from fastmaze.kernels.compiler import inline, subroutine
 from fastmaze.kernels.interrupts import poll
 from fastmaze.kernels.intrinsics import count_ones, keep_separate, shift_down, u
-from fastmaze.kernels.layout import Words, offsets
+from fastmaze.kernels.layout import Words, far_apart
 
 _SMALLEST, _LARGEST = 64, 1 << 25  # words; past this, the memory of another plane matters more
 _BAND_WORDS = 1 << 13  # a band goes through all its passes while it is in cache
@@ -60,13 +60,9 @@ def _prune(road: Words, pitch: int, start: int, goal: int, out: Words, spare: Wo
 
 @inline
 def pruned(road: Words, pitch: int, start: int, goal: int, stack: Words) -> tuple[Words, Words]:
-    """Return a plane with the same routes, kept at the end of `stack`, and the rest of `stack`.
-
-    Pruning costs the whole grid, so it is left out unless the ends are far apart.
-    """
-    rows, cols = offsets(start, goal, pitch)
-    area = min(rows + cols, road.size // pitch) * min(rows + cols, 64 * pitch)
-    if not _SMALLEST <= road.size <= _LARGEST or min(area, stack.size) < 8 * road.size:
+    """Return a plane with the same routes, kept at the end of `stack`, and the rest of `stack`."""
+    fits = _SMALLEST <= road.size <= min(_LARGEST, stack.size // 8)
+    if not (fits and far_apart(road, pitch, start, goal)):
         return road, stack
     rest, out = stack[: stack.size - road.size], stack[stack.size - road.size :]
     _prune(road, pitch, start, goal, out, rest)

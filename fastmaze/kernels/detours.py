@@ -74,7 +74,7 @@ def search(
     A trial ends once it is clear that the ground is open and that the search is not a short one.
     """
     words = stack[FRONT:]
-    fill_moves(stack, pitch * PLANES, 0)
+    fill_moves(stack, pitch * PLANES, 1, 0)
     rows, cols = offsets(start, goal, pitch)
     goal_row = plane_row(goal >> 6, pitch)
     goal_col, goal_bit = goal - goal_row * pitch * 64, 1 << (goal & 63)

@@ -48,7 +48,7 @@ def fill(
     padding = 64 * pitch - width
     for word in range(road.size):
         seen[u(word)] = ~road[u(word)]
-    fill_moves(stack, pitch, NEXT_LEVEL)
+    fill_moves(stack, pitch, 1, NEXT_LEVEL)
     head = tail = FRONT
     for source in sources:
         if tail + CHUNK_ROOM >= stack.size:

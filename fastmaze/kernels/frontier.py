@@ -42,10 +42,12 @@ def level_of(entry: int) -> int:
 
 
 @inline
-def fill_moves(stack: Words, mark_pitch: int, climb: int) -> None:
-    """Tabulate what each set of ways adds to an entry. `climb` is NEXT_LEVEL or 0."""
+def fill_moves(stack: Words, mark_pitch: int, stride: int, climb: int) -> None:
+    """Tabulate what the ways add to an entry, `stride` cells a step. `climb` is NEXT_LEVEL or 0."""
     for i in range(FRONT):
-        stack[u(i)] = _RIGHTS[u(i)] + climb + _DOWNS[u(i)] * (mark_pitch << WORD_SHIFT)
+        stack[u(i)] = (
+            climb + _RIGHTS[u(i)] * stride + _DOWNS[u(i)] * (stride * mark_pitch << WORD_SHIFT)
+        )
 
 
 @inline
@@ -57,6 +59,12 @@ def beside(bit: int) -> int:
 def ways_of(entry: int, sideways: int, up: int, down: int) -> int:
     """Gather a cell's neighbours, given in place in their words, into four bits."""
     return rotate_down(rotate_down(sideways | up, 63) | rotate_down(down, 61), entry)
+
+
+@inline
+def enqueue(stack: Words, tail: int, entry: int, ways: int) -> int:
+    store_four(stack, tail, entry, stack, ways)
+    return tail + count_ones(ways)
 
 
 @inline
@@ -86,9 +94,7 @@ def expand(
     seen[u(above)] |= up
     down = _unseen(road, word + pitch, seen, below) & bit
     seen[u(below)] |= down
-    ways = ways_of(entry, sideways, up, down)
-    store_four(stack, tail, entry, stack, ways)
-    tail += count_ones(ways)
+    tail = enqueue(stack, tail, entry, ways_of(entry, sideways, up, down))
     if rarely((entry + 1) & 62 == 0):
         across = stack[u(tail)] = across_edge(entry, spread) + NEXT_LEVEL
         at = across >> WORD_SHIFT

@@ -63,6 +63,13 @@ def offsets(start: int, goal: int, pitch: int) -> tuple[int, int]:
 
 
 @inline
+def far_apart(road: Words, pitch: int, start: int, goal: int) -> bool:
+    """Say whether a search between two cells is long enough to repay a pass over the plane."""
+    rows, cols = offsets(start, goal, pitch)
+    return min(rows + cols, road.size // pitch) * min(rows + cols, 64 * pitch) >= 8 * road.size
+
+
+@inline
 def bit_at(plane: Words, position: int) -> int:
     return shift_down(plane[u(position >> 6)], position) & 1
 

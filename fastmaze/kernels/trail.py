@@ -17,16 +17,20 @@ PHASE = 1  # a word's phase lies just after its seen marks
 
 
 @inline
+def at_distance(marks: Words, at: int, distance: int) -> int:
+    """Return the seen cells of a word whose phase is that of `distance`."""
+    return marks[u(at)] & (marks[u(at + PHASE)] ^ (distance >> 1 & 1) - 1)
+
+
+@inline
 def step_back(marks: Words, pitch: int, stack: Words, entry: int, distance: int) -> int:
     """Return a neighbour of `entry` that lies at `distance`, which is one less than its own."""
     at, bit = entry >> WORD_SHIFT, 1 << (entry & 63)
-    above, below = at - pitch * PLANES, at + pitch * PLANES
-    flip = (distance >> 1 & 1) - 1
     ways = ways_of(
         entry,
-        marks[u(at)] & beside(bit) & (marks[u(at + PHASE)] ^ flip),
-        marks[u(above)] & bit & (marks[u(above + PHASE)] ^ flip),
-        marks[u(below)] & bit & (marks[u(below + PHASE)] ^ flip),
+        beside(bit) & at_distance(marks, at, distance),
+        bit & at_distance(marks, at - pitch * PLANES, distance),
+        bit & at_distance(marks, at + pitch * PLANES, distance),
     )
     if rarely(ways == 0):
         return across_edge(entry, SPREAD)
