@@ -57,25 +57,33 @@ Work = tuple[Words, Words, Words, int, int]  # marks, log, stack, pitch, words i
 
 
 @inline
-def _scan(views: Words, position: int, side: int) -> tuple[int, int, int, int]:
-    """Run to a wall, or to a cell beside which a wall has just ended.
+def _openings(views: Words, byte: int) -> int:
+    """Return the road cells that come just after a wall. Bit 0 means nothing."""
+    road = word_at_byte(views, byte)
+    return road & ~(road << 1)
 
-    Return the steps taken, and as bits: whether it was such a cell, and whether the wall was in
-    the line `side` bytes on, and in the line `side` bytes back.
+
+@inline
+def _scan(views: Words, position: int, side: int) -> tuple[int, int]:
+    """Return the position of the next wall or corner, and 1 if it is a corner.
+
+    A corner has an opening beside it. The lines on either side are `side` bytes away.
     """
     byte, ahead = position >> 3, -2 << (position & 7)
     while True:
         road = word_at_byte(views, byte)
-        near, far = word_at_byte(views, byte + side), word_at_byte(views, byte - side)
-        near, far = near & ~(near << 1), far & ~(far << 1)
-        stops = (near | far | ~road) & ahead
+        stops = (_openings(views, byte + side) | _openings(views, byte - side) | ~road) & ahead
         if stops:
-            break
+            return 8 * byte + trailing_zeros(stops), shift_down(road, trailing_zeros(stops)) & 1
         byte, ahead = byte + 7, -2
-    stop = trailing_zeros(stops)
-    is_corner = shift_down(road, stop) & 1
-    steps = 8 * byte + stop - position - 1 + is_corner
-    return steps, is_corner, shift_down(near, stop) & 1, shift_down(far, stop) & 1
+
+
+@inline
+def _fans_at(views: Words, corner: int, side: int, fan: int, other_fan: int) -> int:
+    """Return as bits the fans round a corner: `fan` if it opens `side` bytes on, `other_fan` if back."""
+    byte, bit = corner - 1 >> 3, (corner - 1 & 7) + 1
+    near, far = _openings(views, byte + side), _openings(views, byte - side)
+    return (near >> bit & 1) << fan | (far >> bit & 1) << other_fan
 
 
 @inline
@@ -113,16 +121,18 @@ def _search_fan(work: Work, views: Words, rows: Frame, cols: Frame, node: int, f
     to_row, to_col = (goal_row - row) * down, (goal_col - col) * right
     diagonal, step = down * NEXT_ROW + right * NEXT_COL, 0
     while True:
-        across, is_corner, near, far = _scan(views, in_row, row_side)
-        if is_corner:
-            cell = first + step * diagonal + across * right * NEXT_COL
-            fans = near << fan | far << (fan ^ 2)
-            _reach(work, cell, link | fans, length + step * DIAGONAL + across * STRAIGHT)
-        along, is_corner, near, far = _scan(views, in_col, col_side)
-        if is_corner:
-            cell = first + step * diagonal + along * down * NEXT_ROW
-            fans = near << fan | far << (fan ^ 1)
-            _reach(work, cell, link | fans, length + step * DIAGONAL + along * STRAIGHT)
+        row_stop, row_corners = _scan(views, in_row, row_side)
+        col_stop, corners = _scan(views, in_col, col_side)
+        across, along = row_stop - in_row - 1 + row_corners, col_stop - in_col - 1 + corners
+        corners += row_corners
+        while corners:  # one loop for both: in a corridor there is one, in the row or the column
+            corners -= 1
+            is_row = corners < row_corners
+            stop, side = choose(is_row, row_stop, col_stop), choose(is_row, row_side, col_side)
+            fans = _fans_at(views, stop, side, fan, fan ^ 1 + is_row)
+            run = choose(is_row, across, along)
+            cell = first + step * diagonal + run * choose(is_row, right * NEXT_COL, down * NEXT_ROW)
+            _reach(work, cell, link | fans, length + step * DIAGONAL + run * STRAIGHT)
         if rarely(step == min(to_row, to_col)) and max(to_col - across, to_row - along) <= step:
             total = length + open_length(first, stack[_GOAL])
             if total < stack[_BEST]:
