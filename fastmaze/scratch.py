@@ -45,10 +45,8 @@ def borrow(mark_words: int, cells: int) -> Scratch:
     if scratch.marks.size >= mark_words + LINE and scratch.cells >= cells:
         return scratch
     # Searches need these in different proportions: keep what each needed, or they would take turns.
-    mark_words, cells = (
-        max(mark_words, min(scratch.marks.size - LINE, _KEPT_BYTES >> 3)),
-        max(cells, min(scratch.cells, _KEPT_BYTES >> 2)),
-    )
+    mark_words = max(mark_words, min(scratch.marks.size - LINE, _KEPT_BYTES >> 3))
+    cells = max(cells, min(scratch.cells, _KEPT_BYTES >> 2))
     del scratch
     return Scratch(mark_words, cells)
 

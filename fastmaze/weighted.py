@@ -15,7 +15,7 @@ from fastmaze.kernels.walks import Terrain
 from fastmaze.maze import Maze
 from fastmaze.method import Method
 
-_DEPTH = 4
+_DEPTH = 4  # nodes, states and totals share the stack with the queue
 _TINIEST = 1e-300  # the narrowest bucket whose inverse is finite, with room to spare
 _CONVERTED_CELLS = 1 << 22  # Ctrl-C gets in between conversions of this size
 
@@ -26,7 +26,6 @@ JUMPS_ON_EACH_MAZE = Method(
     jump_points.PLANES,
     _DEPTH,
 )
-_JUMPS = JUMPS_ON_EACH_MAZE._replace(search=jump_points.search, solve_each=weighted_batch.jump_each)
 _ON_FLOOD = {
     dial.flood_whole: (dial.search_whole, weighted_batch.whole_each),
     dial.flood_real: (dial.search_real, weighted_batch.real_each),
@@ -58,7 +57,8 @@ def _flood_for(maze: Maze, diagonal: bool, costs: Any) -> tuple[Callable[..., in
 def method_for(maze: Maze, diagonal: bool, costs: Any) -> Method:
     """Return the search for routes on `maze`. It leaves a route's cost first in the stack."""
     if costs is None:
-        return _JUMPS._replace(extra=(_views(maze),))
+        kernels = jump_points.search, weighted_batch.jump_each, jump_points.trace
+        return Method(*kernels, jump_points.PLANES, _DEPTH, (_views(maze),))
     flood, terrain = _flood_for(maze, diagonal, costs)
     planes = -(-terrain[0].size // maze._plane.size) if flood is cheapest.flood else 1
     return Method(*_ON_FLOOD[flood], walks.trace, planes, _DEPTH, (terrain,))
@@ -70,7 +70,8 @@ def field_filler(
     """Check `costs`, and return what fills a flat field of inf from sources, up to a limit."""
     if costs is None:  # √2 × STRAIGHT rounds to DIAGONAL, so all totals are whole numbers
         step = float(octile.STRAIGHT)
-        flood, terrain = cheapest.flood, (np.full(1, step), maze.shape[1], step, 8 * step, True)
+        typical = cheapest.BUCKETS_A_COST * step  # so that a bucket is one step wide
+        flood, terrain = cheapest.flood, (np.full(1, step), maze.shape[1], step, typical, True)
         terrain[0].setflags(write=False)
     else:
         step, (flood, terrain) = 1.0, _flood_for(maze, diagonal, costs)

@@ -45,6 +45,8 @@ from fastmaze.kernels.walks import Terrain, index_of
 Totals = tuple[Words, int]  # and `blank`
 Aim = tuple[int, float, float]  # the goal, and the weights of the longer and shorter gap to it
 
+BUCKETS_A_COST = 8
+
 _INFINITY = 0x7FF << 52
 _MOVES = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))
 _ROOT_TWO = math.sqrt(2)
@@ -59,8 +61,9 @@ def _total(totals: Totals, index: int) -> int:
 
 
 @inline
-def _after(total: int, cost: float) -> int:
-    return max(bits_of(float_of(total) + cost), total + 1)
+def _after(total: int, cost: float) -> float:
+    added, least = float_of(total) + cost, float_of(total + 1)
+    return added if added > least else least
 
 
 @inline
@@ -87,8 +90,9 @@ def _relax(step: Any, count: int, legal: int, down: int, right: int) -> int:
     costs, width = terrain[:2]
     index += choose(legal >> right + 1 & 1 != 0, down * width + right, 0)
     cost = costs[u(index & -(costs.size > 1))]
-    new, old = _after(total, _ROOT_TWO * cost if down and right else cost), _total(totals, index)
-    totals[0][u(index)] = choose(new < old, new, old) ^ totals[1]
+    new = _after(total, _ROOT_TWO * cost if down and right else cost)
+    old = float_of(_total(totals, index))
+    totals[0][u(index)] = bits_of(new if new < old else old) ^ totals[1]  # floats need no branch
     stack[u(_FOUND + count)] = cell + down * NEXT_ROW + right * NEXT_COL
     return count + (new < old)
 
@@ -111,7 +115,9 @@ def _expand(road: Words, totals: Totals, terrain: Terrain, stack: Words, live: i
 
 
 @inline
-def _take_block(queue: Words, level: int, totals: Totals, terrain: Terrain, stack: Words) -> int:
+def _take_block(
+    road: Words, queue: Words, level: int, totals: Totals, terrain: Terrain, stack: Words
+) -> int:
     """Make live the cells of a block that have not improved since, and return how many."""
     costs, width = terrain[:2]
     first, end = buckets.take(queue, level & SLOTS - 1)
@@ -120,9 +126,11 @@ def _take_block(queue: Words, level: int, totals: Totals, terrain: Terrain, stac
         stack[u(_LIVE + live)] = queue[u(i)]
         index = index_of(queue[u(i)], width)
         live += _total(totals, index) == queue[u(i + 1)]
-        for near in (index - width, index, index + width):
-            prefetch(totals[0], near)
-            prefetch(costs, near & -(costs.size > 1))
+        row, col = row_and_col(queue[u(i)])
+        for down in range(-1, 2):
+            prefetch(road, position_of(row + down, col, pitch_of(width)) >> 6)
+            prefetch(totals[0], index + down * width)
+            prefetch(costs, index + down * width & -(costs.size > 1))
     return live
 
 
@@ -133,7 +141,7 @@ def _walk_back(road: Words, totals: Totals, terrain: Terrain, stack: Words, cell
         stack[u(at)], index = cell, index_of(cell, width)
         if _total(totals, index) == 0:
             return walks.finish(stack, walks.HEADER, at - walks.HEADER + 1, terrain)
-        legal, best, back = _around(road, width, cell), _INFINITY, 0
+        legal, best, back = _around(road, width, cell), np.inf, 0
         for down, right in _MOVES:
             if legal[down + 1] >> right + 1 & 1 and (terrain[4] or not down * right):
                 cost = costs[u(index)] * (_ROOT_TWO if down * right else 1.0)
@@ -162,7 +170,7 @@ def flood(*arguments: Any) -> int:
     """For a field, the terrain may have a single cost, which is that of every cell."""
     road, sources, goal, marks, log, stack, terrain, limit, field = arguments
     costs, width, least, typical, diagonal = terrain
-    span = typical / 8
+    span = typical / BUCKETS_A_COST
     totals = (field.view(np.int64), 0) if field.size else (marks[:], _INFINITY)
     pull = 0.0 if field.size else max(0.0, least - span)  # so that each move leaves its bucket
     goal = cell_at(goal, pitch_of(width))
@@ -179,7 +187,7 @@ def flood(*arguments: Any) -> int:
             count = _add_sources(sources[added : added + _FOUND_SIZE], totals, width, stack)
             added += _FOUND_SIZE
         elif queue[u(level & SLOTS - 1)]:
-            live = _take_block(queue, level, totals, terrain, stack)
+            live = _take_block(road, queue, level, totals, terrain, stack)
         elif heap_due < level + 1:
             stack[_LIVE] = cell = waiting[1]
             total = _total(totals, index_of(cell, width))
@@ -198,7 +206,7 @@ def flood(*arguments: Any) -> int:
             count = _expand(road, totals, terrain, stack, live)
         if rarely(2 * (heaped + count) + 2 > waiting.size):
             return NO_ROOM
-        if rarely(notes + count ^ notes > POLL_MASK >> 4):
+        if rarely((notes + count) ^ notes > POLL_MASK >> 4):
             poll()
         for i in range(count):
             cell = stack[u(_FOUND + i)]

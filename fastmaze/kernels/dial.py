@@ -65,7 +65,7 @@ _QUEUE_WORDS = (SLOTS + 16) * BLOCK  # the least that lets every slot hold somet
 @inline
 def _entry(cell: int, width: int) -> int:
     row, col = row_and_col(cell)
-    return (row + 1) * (width + 1) + col + 1 << 32 | row * width + col << 2
+    return ((row + 1) * (width + 1) + col + 1) << 32 | (row * width + col) << 2
 
 
 @inline
@@ -75,9 +75,13 @@ def _index(entry: int) -> int:
 
 @inline
 def _share_out(rest: Words, states: States, width: int) -> Work:
-    """Divide the stack after the states, and fill in the moves for each set of ways."""
+    """Divide the stack after the states, and fill in the moves for each set of ways.
+
+    With most cells as sources, those found need more room than the queue.
+    """
     moves, split = rest[:_MOVES], _MOVES + (rest.size - _QUEUE_WORDS) * 5 // 8
-    across, down = _entry(NEXT_COL, width) - _entry(0, width), _entry(1, width) - _entry(0, width)
+    across = _entry(NEXT_COL, width) - _entry(0, width)
+    down = _entry(NEXT_ROW, width) - _entry(0, width)
     for ways in range(16):
         at = 4 * ways
         for way, step in enumerate((-across, -down, across, down)):
@@ -137,7 +141,7 @@ def _spread_whole(work: Work, level: int, terrain: Terrain, limit: float, field:
         for i in range(count):
             entry = found[u(i)]
             state, states[u(entry >> 32)] = states[u(entry >> 32)], entry & 3
-            slot = choose(state < 0, level - state & SLOTS - 1, SPARE_SLOT)  # found twice: drop it
+            slot = choose(state < 0, level - state & SLOTS - 1, SPARE_SLOT)  # or it is a repeat
             queue[u(buckets.extend(queue, slot, 1))] = entry
         if buckets.overflowed(queue):
             return NO_ROOM
@@ -202,6 +206,8 @@ def _walk_back(stack: Words, work: Work, start: int, cell: int, terrain: Terrain
         if cell == start:
             return walks.finish(stack, first, at - first + 1, terrain)
         cell -= _WAYS[u(states[u(_entry(cell, terrain[1]) >> 32)] & 3)]
+        if rarely((at - first) & POLL_MASK == POLL_MASK):
+            poll()
     return NO_ROOM
 
 
@@ -231,13 +237,13 @@ def _flood(spread: Callable[..., int], states: States, arguments: Any) -> int:
         count = spread(work, level, terrain, limit, field)
         if count == NO_ROOM:
             return NO_ROOM
-        if touched + count ^ touched > POLL_MASK >> 1:
+        if (touched + count) ^ touched > POLL_MASK >> 1:  # a carry into the higher bits
             poll()
         touched += count
         if not field.size and goal_gap <= reach and states[u(goal_place)] >= 0:
             break
         level, rounds = buckets.next_level(queue, level, level + SLOTS), rounds + 1
-    note(log, touched >> 5, 0)  # there are no marks, but a full log says that much was touched
+    note(log, touched >> 5, 1)  # there are no marks, but a full log says that much was touched
     return NO_ROUTE if level < 0 or field.size else _walk_back(stack, work, start, goal, terrain)
 
 

@@ -80,7 +80,7 @@ def _scan(views: Words, position: int, side: int) -> tuple[int, int]:
 
 @inline
 def _fans_at(views: Words, corner: int, side: int, fan: int, other_fan: int) -> int:
-    """Return as bits the fans round a corner: `fan` if it opens `side` bytes on, `other_fan` if back."""
+    """Return a bit for `fan` if a corner opens `side` bytes on, and for `other_fan` if back."""
     byte, bit = corner - 1 >> 3, (corner - 1 & 7) + 1
     near, far = _openings(views, byte + side), _openings(views, byte - side)
     return (near >> bit & 1) << fan | (far >> bit & 1) << other_fan
@@ -129,7 +129,7 @@ def _search_fan(work: Work, views: Words, rows: Frame, cols: Frame, node: int, f
             corners -= 1
             is_row = corners < row_corners
             stop, side = choose(is_row, row_stop, col_stop), choose(is_row, row_side, col_side)
-            fans = _fans_at(views, stop, side, fan, fan ^ 1 + is_row)
+            fans = _fans_at(views, stop, side, fan, fan ^ (1 + is_row))
             run = choose(is_row, across, along)
             cell = first + step * diagonal + run * choose(is_row, right * NEXT_COL, down * NEXT_ROW)
             _reach(work, cell, link | fans, length + step * DIAGONAL + run * STRAIGHT)
