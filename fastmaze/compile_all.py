@@ -23,6 +23,7 @@ def warmup() -> None:
         ):
             search(grid, *ends)
         fm.distances(grid, ends)
+        fm.distances(grid, ends[0])
         fm.components(grid)
         grid.flags.writeable = False
         fm.Maze(grid.T)

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from fastmaze import grids, memory, scratch
 from fastmaze.ends import as_cells, locate, locate_all
-from fastmaze.kernels import distance_field, labels
+from fastmaze.kernels import distance_field, labels, open_field, trail
 from fastmaze.kernels.layout import MARGIN, NO_ROOM, Words, pitch_of
 from fastmaze.maze import Maze, as_maze
 from fastmaze.method import is_weighted
@@ -59,9 +59,8 @@ def _flattened(out: NDArray[Any]) -> Iterator[NDArray[Any]]:
 def _locate_sources(maze: Maze, sources: Any) -> Words:
     if sources is None:
         raise ValueError("sources is None: pass one (row, col), or many")
-    cells = as_cells(list(sources) if isinstance(sources, Set) else sources, "sources").reshape(
-        -1, 2
-    )
+    sources = list(sources) if isinstance(sources, Set) else sources
+    cells = as_cells(sources, "sources").reshape(-1, 2)
     if not len(cells):
         raise ValueError("sources is empty: pass at least one (row, col)")
     positions = locate_all(maze._plane, maze.shape, cells)
@@ -79,11 +78,17 @@ def _checked_limit(limit: Any) -> float:
 
 
 def _fill_steps(maze: Maze, sources: Words, limit: float, field: NDArray[Any]) -> None:
-    work = scratch.borrow(maze._plane.size, field.size)
-    steps, arrays = int(min(limit, field.size)), (field, work.marks, work.log, work.stack)
-    if distance_field.fill(maze._plane, maze.shape[1], sources, steps, *arrays) == NO_ROOM:
-        raise work.out_of_room()
-    scratch.give_back(work)
+    road, width = maze._plane, maze.shape[1]
+    by_runs = len(sources) == 1 and limit >= field.size
+    work = scratch.borrow(road.size * (trail.PLANES if by_runs else 1), field.size)
+    if not (by_runs and open_field.fill(road, width, sources[0], field, work.marks, work.stack)):
+        steps = int(min(limit, field.size))
+        if (
+            distance_field.fill(road, width, sources, steps, field, work.marks, work.stack)
+            == NO_ROOM
+        ):
+            raise work.out_of_room()
+    scratch.give_back(work, touched_all=True)
 
 
 def distances(

@@ -51,9 +51,9 @@ def borrow(mark_words: int, cells: int) -> Scratch:
     return Scratch(mark_words, cells)
 
 
-def give_back(scratch: Scratch) -> None:
+def give_back(scratch: Scratch, touched_all: bool = False) -> None:
     """Keep `scratch` for the next search, unless a search has made much of it resident."""
-    if scratch.stack.nbytes > _KEPT_BYTES << 2 and scratch.log[-1]:
+    if scratch.stack.nbytes > _KEPT_BYTES << 2 and (touched_all or scratch.log[-1]):
         return
     if len(_idle) < _KEPT_COUNT:
         _idle.append(scratch)

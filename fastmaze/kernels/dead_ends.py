@@ -9,7 +9,7 @@ _SMALLEST, _LARGEST = 64, 1 << 25  # words; past this, the memory of another pla
 _BAND_WORDS = 1 << 13  # a band goes through all its passes while it is in cache
 _BAND_ROWS = 48  # but dead ends that leave the band stay, so it must not be thin
 _PASSES = 4  # between two counts of what is left
-_WORDS_A_CELL = 14  # a pass over this many words takes as long as searching one cell
+_WORDS_A_CELL = 12  # a pass over this many words takes as long as searching one cell
 
 
 @subroutine

@@ -1,11 +1,10 @@
 """Shortest routes by A*, a word at a time: the fastest way over open ground.
 
 A step either nears the goal or is a *detour*, which lengthens the route by two. Level n holds the
-cells that need n detours, and floods towards the goal with shifts and carries, in any order. The
-marks are those of `trail`, with the second pair used for the cells pending on even and odd levels.
+cells that need n detours, and floods towards the goal with shifts and carries, in any order.
 """
 
-from fastmaze.kernels.compiler import inline, kernel
+from fastmaze.kernels.compiler import kernel
 from fastmaze.kernels.frontier import FRONT, entry_of, fill_moves
 from fastmaze.kernels.interrupts import POLL_MASK, poll
 from fastmaze.kernels.intrinsics import choose, rarely, rotate_down, shift_down, u
@@ -19,43 +18,15 @@ from fastmaze.kernels.layout import (
     run_leftwards,
     run_rightwards,
 )
+from fastmaze.kernels.levels import WINDING, forget, offer, offer_across, sides_of, take, unseen
 from fastmaze.kernels.marks import note, wipe
 from fastmaze.kernels.trail import PHASE, PLANES, SPREAD, step_back
 
-WINDING = -2  # so many detours for so little progress that breadth-first search is faster
 UNFINISHED = -3
 _TRIAL_WORDS = 512
 
-_PENDING = 2
 _RISING_PHASE = -0x3333333333333334  # bit 1 of 0, 1, 2, 3, ...
 _FALLING_PHASE = 0x6666666666666666  # bit 1 of 0, -1, -2, -3, ...
-
-
-@inline
-def _offer(marks: Words, words: Words, count: int, parity: int, word: int, cells: int) -> int:
-    """Make `cells` pending on the level of this parity. The two levels' lists interleave."""
-    at = word * PLANES + _PENDING + parity
-    earlier = marks[u(at)]
-    marks[u(at)] = earlier | cells
-    words[u(2 * count + parity)] = word
-    return count + ((earlier == 0) & (cells != 0))
-
-
-@inline
-def _free(road: Words, marks: Words, word: int) -> int:
-    return road[u(word)] & ~marks[u(word * PLANES)]
-
-
-@inline
-def _columns_before(col: int) -> int:
-    """Return the bits of a word that lie left of `col`, which may be outside the word."""
-    return choose(col >= 64, -1, (1 << (max(col, 0) & 63)) - 1)
-
-
-@inline
-def _forget(marks: Words, words: Words, count: int, parity: int) -> None:
-    for i in range(count):
-        marks[u(words[u(2 * i + parity)] * PLANES + _PENDING + parity)] = 0
 
 
 @kernel
@@ -80,7 +51,7 @@ def search(
     goal_col, goal_bit = goal - goal_row * pitch * 64, 1 << (goal & 63)
     nearest = direct = rows + cols
     level = visits = later = 0
-    now = _offer(marks, words, 0, 0, start >> 6, 1 << (start & 63))
+    now = offer(marks, words, 0, 0, start >> 6, 1 << (start & 63))
     outcome = NO_ROUTE
     while outcome == NO_ROUTE and now + later:
         if now == 0:
@@ -100,13 +71,12 @@ def search(
         word = words[u(2 * now + this)]
         row = plane_row(word, pitch)
         offset = goal_col - (word - row * pitch) * 64  # the goal's column, counted from this word
-        west, east = _columns_before(offset), ~_columns_before(offset + 1)
+        west, east = sides_of(offset)
         gap, onwards = abs(goal_row - row), choose(row < goal_row, pitch, -pitch)
         got = 0
         while True:  # sweep this column of words towards the goal's row
-            at, free = word * PLANES, _free(road, marks, word)
-            got = (got | marks[u(at + _PENDING + this)]) & free
-            marks[u(at + _PENDING + this)] = 0
+            at, free = word * PLANES, unseen(road, marks, word)
+            got = (got | take(marks, this, word)) & free
             visits = note(log, visits, at)
             if got == 0:
                 break
@@ -123,17 +93,15 @@ def search(
             )
 
             sideways = shift_down(got & ~east, 1) | (got & ~west) << 1
-            later = _offer(marks, words, later, following, word, sideways & free & ~got)
+            later = offer(marks, words, later, following, word, sideways & free & ~got)
             behind = word - onwards
-            later = _offer(marks, words, later, following, behind, got & _free(road, marks, behind))
+            later = offer(marks, words, later, following, behind, got & unseen(road, marks, behind))
             if got & (TOP_BIT | 1):
                 for side in (-1, 1):
-                    edge = choose(side < 0, got << 63, shift_down(got, 63))
-                    cells = edge & _free(road, marks, word + side)
                     if offset < 0 if side < 0 else offset > 63:
-                        now = _offer(marks, words, now, this, word + side, cells)
+                        now = offer_across(road, marks, words, now, this, word, side, got)
                     else:
-                        later = _offer(marks, words, later, following, word + side, cells)
+                        later = offer_across(road, marks, words, later, following, word, side, got)
             if rarely((visits & POLL_MASK >> 2 == 0) | (2 * max(now, later) + 16 > words.size)):
                 poll()
                 if 2 * max(now, later) + 16 > words.size:
@@ -141,15 +109,15 @@ def search(
                     break
             word += onwards
             if gap == 0:
-                later = _offer(marks, words, later, following, word, got & _free(road, marks, word))
+                later = offer(marks, words, later, following, word, got & unseen(road, marks, word))
                 if got & goal_bit & ~(west | east):
                     outcome = direct + 2 * level + 1
                 break
             gap -= 1
         nearest = min(nearest, gap + max(offset - 63, -offset, 0))
 
-    _forget(marks, words, now, level & 1)
-    _forget(marks, words, later, ~level & 1)
+    forget(marks, words, now, level & 1)
+    forget(marks, words, later, ~level & 1)
     outcome = NO_ROOM if outcome > words.size else outcome
     entry = entry_of(goal, SPREAD)
     for distance in range(outcome - 1, -1, -1):

@@ -40,7 +40,6 @@ def fill(
     limit: int,
     out: NDArray[Any],
     seen: Words,
-    log: Words,
     stack: Words,
 ) -> int:
     """Write to flat `out` only the cells within `limit` steps. Return 0, or NO_ROOM."""
