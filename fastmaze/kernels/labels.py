@@ -21,17 +21,12 @@ from fastmaze.kernels.intrinsics import (
     trailing_zeros,
     u,
 )
-from fastmaze.kernels.layout import MARGIN, Words, pitch_of, run_rightwards
+from fastmaze.kernels.layout import MARGIN, Words, pitch_of, run_rightwards, run_starts
 from fastmaze.kernels.sets import find_root
 
 Labels = NDArray[Any]  # int32 or int64
 
 _POLL_WORDS = POLL_MASK >> 5
-
-
-@inline
-def _run_starts(word: int) -> int:
-    return word & ~(word << 1)
 
 
 @inline
@@ -54,8 +49,8 @@ def _unite_touching(
     parents: Labels, above: int, run_above: int, here: int, run: int, touches: int
 ) -> None:
     while touches:
-        upper = _run_at(run_above, _run_starts(above), touches)
-        _unite(parents, upper, _run_at(run, _run_starts(here), touches))
+        upper = _run_at(run_above, run_starts(above), touches)
+        _unite(parents, upper, _run_at(run, run_starts(here), touches))
         touches &= touches - 1
 
 
@@ -63,7 +58,7 @@ def _unite_touching(
 def count_runs(road: Words, first_word: int, end_word: int) -> int:
     runs = 0
     for word in range(first_word, end_word):
-        runs += count_ones(_run_starts(road[u(word)]))
+        runs += count_ones(run_starts(road[u(word)]))
     return runs
 
 
@@ -76,8 +71,8 @@ def join_band(
     for word in range(first_word, end_word):
         here = road[u(word)]
         above = road[u(word - pitch)] if word - pitch >= first_word else 0
-        starts, starts_above = _run_starts(here), _run_starts(above)
-        touches = _run_starts(here & above)
+        starts, starts_above = run_starts(here), run_starts(above)
+        touches = run_starts(here & above)
         # A run's first touch just adopts a parent. Only later ones have two sets to unite.
         adoptions = touches & ~(run_rightwards(touches, here) << 1)
         touches ^= adoptions
@@ -101,9 +96,9 @@ def join_seam(road: Words, pitch: int, first_word: int, run: int, parents: Label
     run_above = run - count_runs(road, first_word - pitch, first_word)
     for word in range(first_word, first_word + pitch):
         here, above = road[u(word)], road[u(word - pitch)]
-        _unite_touching(parents, above, run_above, here, run, _run_starts(here & above))
-        run += count_ones(_run_starts(here))
-        run_above += count_ones(_run_starts(above))
+        _unite_touching(parents, above, run_above, here, run, run_starts(here & above))
+        run += count_ones(run_starts(here))
+        run_above += count_ones(run_starts(above))
 
 
 @kernel
@@ -141,7 +136,7 @@ def paint_band(
         for across in range(pitch):
             word, at = row * pitch + across, (row - MARGIN) * width + 64 * across
             cells = road[u(word)]
-            runs = count_ones(_run_starts(cells))
+            runs = count_ones(run_starts(cells))
             painted = differing = 0
             if across < pitch - 1:  # most words hold one label, which takes a few vector stores
                 painted = labels[u(run)] if runs else 0

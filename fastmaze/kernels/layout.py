@@ -89,6 +89,11 @@ def set_bit(plane: Words, position: int) -> None:
 
 
 @inline
+def run_starts(word: int) -> int:
+    return word & ~(word << 1)
+
+
+@inline
 def run_rightwards(seeds: int, road: int) -> int:
     """Spread `seeds`, a subset of `road`, to the right end of their runs: a carry does it."""
     return ((road + seeds) ^ road) & road | seeds

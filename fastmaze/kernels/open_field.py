@@ -27,12 +27,22 @@ from fastmaze.kernels.layout import (
     plane_row,
     run_leftwards,
     run_rightwards,
+    run_starts,
 )
 from fastmaze.kernels.levels import offer, offer_across, sides_of, take, unseen
 from fastmaze.kernels.trail import PLANES
 
 _REVIEW_MASK = (1 << 10) - 1
-_CELLS_A_VISIT = 4  # with fewer, breadth-first search is faster
+# With shorter runs, or fewer cells to a visit, breadth-first search is faster.
+_CELLS_A_RUN, _CELLS_A_VISIT = 16, 2
+
+
+@inline
+def _has_long_runs(road: Words) -> bool:
+    surplus = 0
+    for word in range(road.size):
+        surplus += count_ones(road[u(word)]) - _CELLS_A_RUN * count_ones(run_starts(road[u(word)]))
+    return surplus >= 0
 
 
 @inline
@@ -54,6 +64,8 @@ def fill(
     pitch = pitch_of(width)
     source_row = plane_row(source >> 6, pitch)
     source_col = source - source_row * pitch * 64
+    if not _has_long_runs(road):
+        return False
     level = visits = written = later = 0
     now = offer(marks, words, 0, 0, source >> 6, 1 << (source & 63))
     pays = True
