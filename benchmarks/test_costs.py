@@ -38,17 +38,17 @@ def pyastar2d(grid, costs):
     return lambda: astar_path(weights, *ENDS)
 
 
-def dijkstra3d(grid, costs, **options):
+def dijkstra3d(grid, costs):
+    """Its bidirectional mode is left out: on floats it misses the cheapest route."""
     dijkstra = pytest.importorskip("dijkstra3d").dijkstra
     weights = np.asfortranarray(costs, np.uint8 if costs.dtype.kind == "i" else np.float32)
-    return lambda: dijkstra(weights, *ENDS, connectivity=4, **options)
+    return lambda: dijkstra(weights, *ENDS, connectivity=4)
 
 
 SOLVERS = {
     "fastmaze": fastmaze,
     "pyastar2d": pyastar2d,
     "dijkstra3d": dijkstra3d,
-    "dijkstra3d, bidirectional": lambda *case: dijkstra3d(*case, bidirectional=True),
 }
 
 

@@ -224,3 +224,17 @@ def test_a_stack_of_any_size_gives_the_answer_or_a_memory_error(search, monkeypa
         assert (guarded[words:] == 7).all()
     assert outcomes
     assert all(outcomes)
+
+
+@either_moves
+@pytest.mark.parametrize("period", [2, 3])
+@pytest.mark.parametrize("dear", [1e6, 1e200])
+def test_many_dear_cells_can_wait_at_once(diagonal, period, dear, monkeypatch):
+    """Cheap lanes touch every dear cell several times before the first of those is due."""
+    monkeypatch.setattr(scratch, "_idle", [])  # a larger stack from another test would hide a lack
+    costs = 1 - np.random.default_rng(0).random((400, 400))
+    costs[np.arange(400) % period != 0, 1:] *= dear
+    grid, rules = np.ones(costs.shape), {"diagonal": diagonal, "costs": costs}
+    for sources in ([(0, 0)], np.argwhere(grid)[::2]):
+        field = fm.distances(grid, sources, **rules)
+        np.testing.assert_allclose(field, oracles.distances(grid, sources, **rules), rtol=1e-11)

@@ -11,6 +11,7 @@ from fastmaze.kernels.layout import Words
 SLOTS = 256
 SPARE_SLOT = SLOTS  # outside the ring
 BLOCK = 128
+LEAST_WORDS = (SLOTS + 16) * BLOCK  # what lets every slot hold something
 
 _FREE, _TOP, _FULL = range(SLOTS + 1, SLOTS + 4)
 _SINK = 3 * BLOCK  # takes what does not fit

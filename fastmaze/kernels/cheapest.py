@@ -1,8 +1,8 @@
-"""Cheapest routes for any costs, with or without diagonals: A* over buckets and a heap.
+"""Cheapest routes for any costs, with or without diagonals: A* over buckets and heaps.
 
 A bucket spans an eighth of a typical cost, and its cells are taken in any order. A cell that is
 due in the bucket being emptied, after a very cheap move, or beyond the ring, after a very dear one,
-waits in the heap instead. So a cell is expanded at most once out of order and once in order.
+waits in a heap instead. So a cell is expanded at most once out of order and once in order.
 
 *Totals* are the bits of floats, xor `blank`: with `blank` the bits of inf, they can lie in the
 marks. Every move raises a total by at least its last bit, so walking back cannot circle.
@@ -43,6 +43,7 @@ from fastmaze.kernels.marks import note, wipe
 from fastmaze.kernels.walks import Terrain, index_of
 
 Totals = tuple[Words, int]  # and `blank`
+Queues = tuple[Words, Words, Words]  # the ring; a heap for the current level, and one for the rest
 Aim = tuple[int, float, float]  # the goal, and the weights of the longer and shorter gap to it
 
 BUCKETS_A_COST = 8
@@ -50,7 +51,9 @@ BUCKETS_A_COST = 8
 _INFINITY = 0x7FF << 52
 _MOVES = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))
 _ROOT_TWO = math.sqrt(2)
-_LIVE = walks.HEADER  # the stack holds the cells to expand, those they improve, the queue, the heap
+# The stack holds the levels' scale, the cells to expand, those that they improve, then the queues.
+_ORIGIN, _SCALE, _LEVEL = range(2, 5)
+_LIVE = walks.HEADER
 _FOUND = _LIVE + BLOCK
 _FOUND_SIZE = 4 * BLOCK
 
@@ -165,63 +168,95 @@ def _add_sources(sources: Words, totals: Totals, width: int, stack: Words) -> in
     return count
 
 
+@inline
+def _empty_queues(stack: Words, span: float) -> Queues:
+    rest = stack[_FOUND + _FOUND_SIZE :]
+    share = (rest.size - buckets.LEAST_WORDS) // 16
+    soon, late, ring = rest[: 2 * share], rest[2 * share : 11 * share], rest[11 * share :]
+    buckets.clear(ring)
+    heap.clear(soon)
+    heap.clear(late)
+    stack[_ORIGIN], stack[_SCALE], stack[_LEVEL] = 0, bits_of(1 / span), -1
+    return ring, soon, late
+
+
+@inline
+def _due(stack: Words, estimate: float) -> float:
+    """Return the level of an estimate, with its fraction."""
+    return (estimate - float_of(stack[_ORIGIN])) * float_of(stack[_SCALE])
+
+
+@inline
+def _first(waiting: Words) -> float:
+    return float_of(heap.least_key(waiting)) if heap.size(waiting) else np.inf
+
+
+@inline
+def _file(stack: Words, queues: Queues, cell: int, total: int, estimate: float) -> bool:
+    """Put a cell in the ring, or in the heap for those due sooner or later. Say whether it fit."""
+    ring, soon, late = queues
+    due, level = _due(stack, estimate), stack[_LEVEL]
+    if rarely(due < level + 1):
+        return heap.push(soon, bits_of(estimate), cell) or heap.push(late, bits_of(estimate), cell)
+    if rarely(due >= level + SLOTS):
+        return heap.push(late, bits_of(estimate), cell)
+    at = buckets.extend(ring, int(due) & SLOTS - 1, 2)
+    ring[u(at)], ring[u(at + 1)] = cell, total
+    return True
+
+
+@inline
+def _advance(stack: Words, queues: Queues) -> bool:
+    """Go on to the next level that has a cell, if there is one."""
+    ring, _, late = queues
+    later = buckets.next_level(ring, stack[_LEVEL], stack[_LEVEL] + SLOTS)
+    if later >= 0:
+        stack[_LEVEL] = int(min(later, _due(stack, _first(late))))
+    else:
+        stack[_ORIGIN], stack[_LEVEL] = bits_of(_first(late)), 0
+    return later >= 0 or heap.size(late) > 0
+
+
 @kernel
 def flood(*arguments: Any) -> int:
     """For a field, the terrain may have a single cost, which is that of every cell."""
     road, sources, goal, marks, log, stack, terrain, limit, field = arguments
     costs, width, least, typical, diagonal = terrain
-    span = typical / BUCKETS_A_COST
     totals = (field.view(np.int64), 0) if field.size else (marks[:], _INFINITY)
+    goal, span = cell_at(goal, pitch_of(width)), typical / BUCKETS_A_COST
     pull = 0.0 if field.size else max(0.0, least - span)  # so that each move leaves its bucket
-    goal = cell_at(goal, pitch_of(width))
     aim = goal, pull, pull * (_ROOT_TWO - 1 if diagonal else 1.0)
-    split = (stack.size + _FOUND + _FOUND_SIZE) // 2
-    queue, waiting = stack[_FOUND + _FOUND_SIZE : split], stack[split:]
-    buckets.clear(queue)
-    added, heaped, notes, level = 0, 0, 0, -1
-    origin, scale = 0.0, 1 / span  # a cell is due at level (estimate - origin) * scale
+    ring, soon, late = queues = _empty_queues(stack, span)
+    added = notes = 0
     while True:
-        heap_due = (float_of(waiting[0]) - origin) * scale if heaped else np.inf
         live = count = 0
+        nearer = soon if _first(soon) <= _first(late) else late
         if added < sources.size:
             count = _add_sources(sources[added : added + _FOUND_SIZE], totals, width, stack)
             added += _FOUND_SIZE
-        elif queue[u(level & SLOTS - 1)]:
-            live = _take_block(road, queue, level, totals, terrain, stack)
-        elif heap_due < level + 1:
-            stack[_LIVE] = cell = waiting[1]
-            total = _total(totals, index_of(cell, width))
-            live = int(bits_of(_estimate(total, cell, aim)) == waiting[0])
-            heaped = heap.pop(waiting, heaped)
+        elif ring[u(stack[_LEVEL] & SLOTS - 1)]:
+            live = _take_block(road, ring, stack[_LEVEL], totals, terrain, stack)
+        elif _due(stack, _first(nearer)) < stack[_LEVEL] + 1:
+            key, cell = heap.pop(nearer)
+            estimate = _estimate(_total(totals, index_of(cell, width)), cell, aim)
+            stack[_LIVE], live = cell, int(bits_of(estimate) == key)
         else:
             to_goal = np.inf if field.size else float_of(_total(totals, index_of(goal, width)))
-            later = buckets.next_level(queue, level, level + SLOTS)
-            if to_goal - origin < (level + 1) * span or (later < 0 and not heaped):
+            if _due(stack, to_goal) < stack[_LEVEL] + 1 or not _advance(stack, queues):
                 break
-            if later < 0:
-                origin, level = float_of(waiting[0]), 0
-            else:
-                level = int(min(later, heap_due))
         if live:
             count = _expand(road, totals, terrain, stack, live)
-        if rarely(2 * (heaped + count) + 2 > waiting.size):
-            return NO_ROOM
         if rarely((notes + count) ^ notes > POLL_MASK >> 4):
             poll()
-        for i in range(count):
-            cell = stack[u(_FOUND + i)]
+        for cell in stack[_FOUND : _FOUND + count]:
             index = index_of(cell, width)
             total, notes = _total(totals, index), note(log, notes, index)
             estimate = _estimate(total, cell, aim)
-            due = (estimate - origin) * scale
             if rarely(estimate > limit):
                 totals[0][u(index)] = _INFINITY ^ totals[1]
-            elif rarely(not level + 1 <= due < level + SLOTS):
-                heaped = heap.push(waiting, heaped, bits_of(estimate), cell)
-            else:
-                at = buckets.extend(queue, int(due) & SLOTS - 1, 2)
-                queue[u(at)], queue[u(at + 1)] = cell, total
-        if buckets.overflowed(queue):
+            elif not _file(stack, queues, cell, total, estimate):
+                return NO_ROOM
+        if buckets.overflowed(ring):
             return NO_ROOM
     if field.size:
         return NO_ROUTE

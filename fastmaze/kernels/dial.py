@@ -59,7 +59,6 @@ _ZEROS = np.zeros(4, np.int64)
 _MOVES = 64
 _NARROWING = 1.001  # of real buckets, so that rounding never leaves a move in its own
 _AHEAD = 16  # how far ahead real costs are fetched
-_QUEUE_WORDS = (SLOTS + 16) * BLOCK  # the least that lets every slot hold something
 
 
 @inline
@@ -79,7 +78,7 @@ def _share_out(rest: Words, states: States, width: int) -> Work:
 
     With most cells as sources, those found need more room than the queue.
     """
-    moves, split = rest[:_MOVES], _MOVES + (rest.size - _QUEUE_WORDS) * 5 // 8
+    moves, split = rest[:_MOVES], _MOVES + (rest.size - buckets.LEAST_WORDS) * 5 // 8
     across = _entry(NEXT_COL, width) - _entry(0, width)
     down = _entry(NEXT_ROW, width) - _entry(0, width)
     for ways in range(16):
@@ -218,7 +217,7 @@ def _flood(spread: Callable[..., int], states: States, arguments: Any) -> int:
     costs, width, least = terrain[:3]
     pitch, height = pitch_of(width), costs.size // width
     state_words = ((height + 2) * (width + 1) + 1) * states.itemsize // 8 + 1
-    if stack.size < state_words + _QUEUE_WORDS + 16 * BLOCK:
+    if stack.size < state_words + buckets.LEAST_WORDS + 16 * BLOCK:
         return NO_ROOM
     work = _share_out(stack[walks.HEADER + state_words :], states, width)
     start, goal, queue = cell_at(sources[0], pitch), cell_at(goal, pitch), work[3]
