@@ -130,7 +130,7 @@ def test_the_first_bad_cost_is_named(bad):
         (2, "maze's shape"),
         ([[1, 1]], "maze's shape"),
         ([[1, 1], [1]], "ragged"),
-        ([[True, True], [True, True]], "not bool"),
+        (np.ones((2, 2), bool), "not bool"),
         ([[1j, 1], [1, 1]], "complex"),
         ("costs.npy", "must be an array"),
     ],
