@@ -174,8 +174,7 @@ def _empty_queues(stack: Words, span: float) -> Queues:
     share = (rest.size - buckets.LEAST_WORDS) // 16
     soon, late, ring = rest[: 2 * share], rest[2 * share : 11 * share], rest[11 * share :]
     buckets.clear(ring)
-    heap.clear(soon)
-    heap.clear(late)
+    soon[0] = late[0] = 0
     stack[_ORIGIN], stack[_SCALE], stack[_LEVEL] = 0, bits_of(1 / span), -1
     return ring, soon, late
 
@@ -188,7 +187,16 @@ def _due(stack: Words, estimate: float) -> float:
 
 @inline
 def _first(waiting: Words) -> float:
-    return float_of(heap.least_key(waiting)) if heap.size(waiting) else np.inf
+    """Return the least estimate in a heap. Its size comes before its pairs."""
+    return float_of(waiting[1]) if waiting[0] else np.inf
+
+
+@inline
+def _wait(waiting: Words, estimate: float, cell: int) -> bool:
+    has_room = 2 * waiting[0] + 4 < waiting.size
+    if has_room:
+        waiting[0] = heap.push(waiting[1:], waiting[0], bits_of(estimate), cell)
+    return has_room
 
 
 @inline
@@ -197,9 +205,9 @@ def _file(stack: Words, queues: Queues, cell: int, total: int, estimate: float) 
     ring, soon, late = queues
     due, level = _due(stack, estimate), stack[_LEVEL]
     if rarely(due < level + 1):
-        return heap.push(soon, bits_of(estimate), cell) or heap.push(late, bits_of(estimate), cell)
+        return _wait(soon, estimate, cell) or _wait(late, estimate, cell)
     if rarely(due >= level + SLOTS):
-        return heap.push(late, bits_of(estimate), cell)
+        return _wait(late, estimate, cell)
     at = buckets.extend(ring, int(due) & SLOTS - 1, 2)
     ring[u(at)], ring[u(at + 1)] = cell, total
     return True
@@ -214,7 +222,7 @@ def _advance(stack: Words, queues: Queues) -> bool:
         stack[_LEVEL] = int(min(later, _due(stack, _first(late))))
     else:
         stack[_ORIGIN], stack[_LEVEL] = bits_of(_first(late)), 0
-    return later >= 0 or heap.size(late) > 0
+    return later >= 0 or late[0] > 0
 
 
 @kernel
@@ -237,7 +245,8 @@ def flood(*arguments: Any) -> int:
         elif ring[u(stack[_LEVEL] & SLOTS - 1)]:
             live = _take_block(road, ring, stack[_LEVEL], totals, terrain, stack)
         elif _due(stack, _first(nearer)) < stack[_LEVEL] + 1:
-            key, cell = heap.pop(nearer)
+            key, cell = nearer[1], nearer[2]
+            nearer[0] = heap.pop(nearer[1:], nearer[0])
             estimate = _estimate(_total(totals, index_of(cell, width)), cell, aim)
             stack[_LIVE], live = cell, int(bits_of(estimate) == key)
         else:

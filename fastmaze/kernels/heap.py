@@ -1,56 +1,34 @@
-"""A binary heap of (key, item) pairs of words. Its size comes first, and pair i is at 2 * i."""
+"""A binary heap of (key, item) pairs of words, smallest key first."""
 
 from fastmaze.kernels.compiler import inline
-from fastmaze.kernels.intrinsics import prefetch, rarely, u
+from fastmaze.kernels.intrinsics import prefetch, u
 from fastmaze.kernels.layout import Words
 
 
 @inline
-def clear(heap: Words) -> None:
-    heap[0] = 0
-
-
-@inline
-def size(heap: Words) -> int:
-    return heap[0]
-
-
-@inline
-def least_key(heap: Words) -> int:
-    return heap[2]
-
-
-@inline
-def _move(heap: Words, source: int, hole: int) -> int:
-    heap[u(2 * hole)], heap[u(2 * hole + 1)] = heap[u(2 * source)], heap[u(2 * source + 1)]
-    return source
-
-
-@inline
 def _rise(heap: Words, hole: int, key: int, item: int) -> None:
-    while hole > 1 and heap[u(hole & -2)] > key:
-        hole = _move(heap, hole >> 1, hole)
+    while hole and heap[u(hole - 1 & -2)] > key:
+        heap[u(2 * hole)], heap[u(2 * hole + 1)] = heap[u(hole - 1 & -2)], heap[u(hole - 1 | 1)]
+        hole = hole - 1 >> 1
     heap[u(2 * hole)], heap[u(2 * hole + 1)] = key, item
 
 
 @inline
-def push(heap: Words, key: int, item: int) -> bool:
-    """Add a pair if there is room, and say whether there was."""
-    if rarely(2 * heap[0] + 4 > heap.size):
-        return False
-    heap[0] += 1
-    _rise(heap, heap[0], key, item)
-    return True
+def push(heap: Words, size: int, key: int, item: int) -> int:
+    """Add a pair, and return the new size."""
+    _rise(heap, size, key, item)
+    return size + 1
 
 
 @inline
-def pop(heap: Words) -> tuple[int, int]:
-    """Remove and return the pair with the least key."""
-    first, last, hole = (heap[2], heap[3]), heap[0], 1
-    while 2 * hole < last:  # sinking all the way, then rising, spares a branch at each level
-        for line in range(0, 32, 8):  # the pairs four levels down
-            prefetch(heap, min(32 * hole + line, 2 * last))
-        hole = _move(heap, 2 * hole + (heap[u(4 * hole + 2)] < heap[u(4 * hole)]), hole)
-    _rise(heap, hole, heap[u(2 * last)], heap[u(2 * last + 1)])
-    heap[0] = last - 1
-    return first
+def pop(heap: Words, size: int) -> int:
+    """Remove the first pair, `heap[0]` and `heap[1]`, and return the new size."""
+    size, hole = size - 1, 0
+    while 2 * hole + 1 < size:  # sinking all the way, then rising, spares a branch at each level
+        for line in range(30, 62, 8):  # the pairs four levels down
+            prefetch(heap, min(32 * hole + line, 2 * size))
+        child = 2 * hole + 1 + (heap[u(4 * hole + 4)] < heap[u(4 * hole + 2)])
+        heap[u(2 * hole)], heap[u(2 * hole + 1)] = heap[u(2 * child)], heap[u(2 * child + 1)]
+        hole = child
+    _rise(heap, hole, heap[u(2 * size)], heap[u(2 * size + 1)])
+    return size
