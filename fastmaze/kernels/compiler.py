@@ -27,6 +27,21 @@ def kernel(function: Function) -> Function:
     return dispatcher
 
 
+def fixed_types(dispatcher: Any) -> Callable[..., Any]:
+    """Wrap a kernel whose callers always pass the same types, to work those out only once.
+
+    numba takes microseconds over named tuples on every call.
+    """
+    compiled = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        compiled = compiled or dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        return compiled(*arguments)
+
+    return call
+
+
 def inline(function: Function) -> Function:
     """Compile a helper that only kernels call, into each of its callers."""
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
