@@ -10,6 +10,8 @@ from fastmaze.kernels.index import contract, corners, forest, graph, hierarchy
 from fastmaze.kernels.index.query import Index
 from fastmaze.kernels.index.words import FAR, Numbered, Numbers, count_before
 from fastmaze.kernels.layout import Words, pitch_of, plane_size
+from fastmaze.maze import Maze
+from fastmaze.search import shortest_path
 
 # Positions fit 32 bits, and no route has more diagonals than `octile` can count.
 MAX_CELLS = 300_000_000
@@ -18,6 +20,7 @@ MAX_CELLS = 300_000_000
 BASE_WORK, WORK_A_CELL = 1 << 31, 128
 BASE_EDGES, EDGES_A_CELL, EDGES_A_CORNER = 1 << 23, 2, 32
 _WORK_A_LOOP = 800  # about the least that contraction takes for each loop in the graph
+_MANY_LOOPS, _SAMPLE = 30_000, 11
 _TABLE_SIDE = 2040  # not a power of two, whose columns would share a few lines of cache
 _PURPOSE = "the Router"
 
@@ -64,8 +67,6 @@ def _empty_graph(count: int, cells: int) -> graph.Graph:
 
 def _contract(net: graph.Graph, cells: Words, diagonal: bool) -> Numbers | None:
     """Return the nodes from the last removed to the first, or None if the bounds are too tight."""
-    if _WORK_A_LOOP * (net.tally["links"].item() - cells.size) > net.tally["work_left"].item():
-        return None
     space = contract.Workspace(
         np.empty(cells.size, contract.MARK),
         np.empty(2 * contract.SEARCH_ROOM, np.int64),
@@ -105,17 +106,35 @@ def _finish(net: graph.Graph, cells: Words, order: Numbers) -> hierarchy.Hierarc
     return built
 
 
-def build_index(road: Words, shape: Shape, diagonal: bool) -> Index | None:
-    """Return the index, or None if the maze is too cluttered to index within the bounds."""
-    height, width = shape
+def _is_mostly_straight(maze: Maze, cells: Words) -> bool:
+    """Say whether most of a sample of 4-neighbour routes between corners make no detour."""
+    picks = np.random.default_rng(0).choice(cells, (_SAMPLE, 2))
+    detours = 0
+    for start, goal in picks.view(np.int32).reshape(-1, 2, 2):
+        route = shortest_path(maze, start, goal)
+        detours += route is None or route.cost > np.abs(start - goal).sum()
+        if 2 * detours > _SAMPLE:
+            return False
+    return True
+
+
+def build_index(maze: Maze, diagonal: bool) -> Index | None:
+    """Return the index, or None if it would pass the bounds, or be slower than a search."""
+    shape = height, width = maze.shape
     if height * 64 * pitch_of(width) > MAX_CELLS:
         raise ValueError(
             f"a {height:,} by {width:,} maze is too large for a Router, which takes {MAX_CELLS:,} "
             "cells, with rows padded to a multiple of 64: use shortest_path or shortest_paths"
         )
-    trees, core = _strip_dead_ends(road, shape)
+    trees, core = _strip_dead_ends(maze._plane, shape)
     sight, count = _find_corners(core, shape, diagonal)
     net, cells = _empty_graph(count, height * width), np.empty(count, np.int64)
     graph.join_corners(sight, np.empty(corners.most_legs(shape), np.int64), cells, net)
+    # Among scattered obstacles a plain search heads straight for the goal, and beats an index.
+    loops = net.tally["links"].item() - count
+    if not diagonal and loops > _MANY_LOOPS and _is_mostly_straight(maze, cells):
+        return None
+    if _WORK_A_LOOP * loops > net.tally["work_left"].item():
+        return None
     order = _contract(net, cells, diagonal)
     return None if order is None else Index(trees, sight, _finish(net, cells, order))

@@ -26,7 +26,7 @@ from fastmaze.threads import map_in_threads, shares, worker_count
 Costs = NDArray[np.float64]
 
 _QUERIES_A_THREAD = 64  # fewer take less time than starting a thread
-_SEARCHES_AT_ONCE = 64  # where only costs are wanted, no more routes than this are held
+_SEARCHES_AT_ONCE = 256  # where only costs are wanted, a thread holds no more routes than this
 _NO_WORDS = np.empty(0, np.int64)
 
 
@@ -52,7 +52,7 @@ class _Indexed:
             finished, planned = query.measure(
                 self.index, *ends, *room, costs[done:], counts[done:], plans
             )
-            pieces.append(plans[:planned].copy())
+            pieces.append(plans[:planned].copy() if planned else _NO_WORDS)
             done += finished
         scratch.give_back(work)
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
@@ -63,12 +63,12 @@ class _Indexed:
         scratch.give_back(work)
 
     def cost(self, start: int, goal: int) -> float:
-        ends, costs = np.array((start, goal)), np.empty(1)
+        ends, costs = np.array((start, goal), np.int64), np.empty(1)
         self._plan(ends[:1], ends[1:], costs, _NO_WORDS)
         return costs.item()
 
     def path(self, start: int, goal: int) -> Route | None:
-        words, costs = np.array((start, goal, 0)), np.empty(1)
+        words, costs = np.array((start, goal, 0), np.int64), np.empty(1)
         starts, goals, counts = words[:1], words[1:2], words[2:]
         plans = self._plan(starts, goals, costs, counts)
         if not counts.item():
@@ -170,12 +170,12 @@ class Router:
     def __init__(self, maze: Any, *, diagonal: bool = False) -> None:
         self._diagonal = diagonal = is_weighted(diagonal, None)
         self._maze = maze = as_maze(maze)
-        index = build_index(maze._plane, maze.shape, diagonal)
+        index = build_index(maze, diagonal)
         self._answers = _Unindexed(maze, diagonal) if index is None else _Indexed(maze, index)
 
     @property
     def indexed(self) -> bool:
-        """False if the maze was too cluttered to index, so that each query is a plain search."""
+        """False if an index would cost too much or gain nothing, so that queries are searches."""
         return isinstance(self._answers, _Indexed)
 
     def path(self, start: Any = None, goal: Any = None) -> Route | None:

@@ -114,6 +114,22 @@ def test_stays_exact_when_the_build_runs_out(bound, diagonal):
     assert_exact(pickle.loads(pickle.dumps(router)), grid, diagonal, seed=1)
 
 
+def test_scattered_obstacles_are_left_to_the_plain_search():
+    rng = np.random.default_rng(0)
+    sparse, dense = rng.random((2, 400, 400)) > np.reshape([0.04, 0.3], (2, 1, 1))
+    for grid, indexed in ((sparse, False), (dense, True)):
+        router = fm.Router(grid)
+        assert router.indexed == indexed
+        assert_exact(router, grid, False)
+
+
+def test_a_pickle_may_come_back_read_only():
+    buffers = []
+    pickled = pickle.dumps(fm.Router(RING), 5, buffer_callback=buffers.append)
+    router = pickle.loads(pickled, buffers=[bytes(buffer) for buffer in buffers])
+    assert_exact(router, np.array(RING, bool), False)
+
+
 @pytest.fixture(params=[True, False], ids=["indexed", "unindexed"])
 def ring(request):
     bound = {} if request.param else {"BASE_WORK": -1, "WORK_A_CELL": 0}

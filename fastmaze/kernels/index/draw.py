@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastmaze.kernels.compiler import inline, kernel
+from fastmaze.kernels.compiler import fixed_types, inline, kernel
 from fastmaze.kernels.index.forest import Forest, climb, place_of
 from fastmaze.kernels.index.query import Index
 from fastmaze.kernels.index.words import pair, unpair
@@ -78,6 +78,7 @@ def _draw_trees(
     return one, other, at, end
 
 
+@fixed_types
 @kernel
 def draw(
     index: Index,

@@ -13,7 +13,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from fastmaze.kernels.compiler import inline, kernel
+from fastmaze.kernels.compiler import fixed_types, inline, kernel
 from fastmaze.kernels.heap import pop, push
 from fastmaze.kernels.index.corners import Sight, is_clear, leg_length, look, position_after
 from fastmaze.kernels.index.forest import Forest, climb_both, place_of
@@ -24,6 +24,7 @@ from fastmaze.kernels.intrinsics import rarely, u
 from fastmaze.kernels.layout import Words, cell_at
 from fastmaze.kernels.octile import STRAIGHT, in_steps, moves_in
 
+_POLL_QUERIES = 1 << 15  # within trees; one through the core counts as many, and more if it is vast
 _ALL_SLANTS = -1
 _IN_SIGHT = -1  # in place of the link by which a search came to a node
 
@@ -177,6 +178,7 @@ def longest_plan(nodes: int) -> int:
     return 2 * nodes + 2
 
 
+@fixed_types
 @kernel
 def measure(
     index: Index,
@@ -193,19 +195,21 @@ def measure(
     Stop when `plans` may be too full for another. Return the queries done and the words planned.
     """
     forest, sight, hierarchy = index
-    nodes, planned = hierarchy.ranks.size, 0
+    nodes, planned, unpolled = hierarchy.ranks.size, 0, 0
     forth, back = _side(marks, stack, nodes, 0), _side(marks, stack, nodes, 1)
     for i in range(starts.size):
         if plans.size and planned + longest_plan(nodes) > plans.size:
             return i, planned
-        if rarely(i & 63 == 63):
+        unpolled += 1
+        if rarely(unpolled > _POLL_QUERIES):
+            unpolled = 0
             poll()
         steps, one, other = climb_both(
             forest, place_of(forest, starts[u(i)]), place_of(forest, goals[u(i)])
         )
         length = links = leg = 0
         if one != other:
-            start, goal = ~one, ~other
+            start, goal, unpolled = ~one, ~other, unpolled + 32 + (sight.views.size >> 14)
             cell = cell_at(start, sight.pitch)
             leg = cell_at(goal, sight.pitch) - cell
             if is_clear(sight, cell, leg):
