@@ -11,7 +11,8 @@ def timed(benchmark):
 
     `check` sees the answer of the warm-up call. Ours is the solver named "fastmaze". `per` divides
     the time, to give that of one query or item. `figures` are extra columns, such as peak memory.
-    A call that is `slow`, and already compiled, is timed once with no warm-up.
+    A call that is `slow`, and already compiled, is timed once with no warm-up. With no `solver`,
+    only the figures are shown.
     """
 
     def time_it(table, case, solver, run, *, check=None, per=1, slow=False, **figures):

@@ -67,7 +67,7 @@ def markdown(rows):
 
 def render(table):
     solvers = sorted(
-        dict.fromkeys(s for row in table.values() for s in row),
+        dict.fromkeys(s for row in table.values() for s in row if s),
         key=lambda s: not s.startswith(OURS),
     )
     cells = [cell for row in table.values() for cell in row.values()]

@@ -10,8 +10,8 @@ from benchmarks import plain_port, rivals
 from benchmarks.families import FAMILIES, SEEDS, corners, grids
 from fastmaze import reference
 
-# These are never the best at 2001², and would take most of an hour at 8001².
-TOO_SLOW_WHEN_LARGE = {"reference", "scikit-image", "tcod", "w9 A*", "w9 BFS"}
+# These would take most of an hour at 8001², and none is the best shortest search at 2001².
+TOO_SLOW_WHEN_LARGE = {"reference", "scikit-image", "tcod", "w9 A*", "w9 BiBFS"}
 
 
 @pytest.fixture(scope="module", params=[2001, pytest.param(8001, marks=pytest.mark.large)])

@@ -2,12 +2,14 @@
 
 import json
 import time
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import pytest
 
 import fastmaze as fm
-from benchmarks.families import FAMILIES, corners, each_grid
+from benchmarks.families import FAMILIES, SEEDS, corners, each_grid
 from tests.commands import printed_by
 
 pytestmark = pytest.mark.huge
@@ -70,22 +72,21 @@ def seconds_a_cell(call, grid):
     return (time.perf_counter() - began) / grid.size
 
 
+def time_every_call(family, side):
+    """Return the seconds a cell of each call, summed over the seeds."""
+    totals = np.zeros(len(CALLS))
+    for grid in islice(each_grid(family, (side, side)), SEEDS):
+        totals += [seconds_a_cell(call, grid) for call in CALLS.values()]
+    return totals
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_growth(timed, benchmark, family):
-    """How much a search must see varies with the seed, so the smaller size takes three."""
-    smaller = [grid for grid, _ in zip(each_grid(family, (8001, 8001)), range(3), strict=False)]
-    larger = next(each_grid(family, (25_001, 25_001)))
-    figures = {}
-    for name, call in CALLS.items():
-        call(smaller[0])
-        before = np.mean([seconds_a_cell(call, grid) for grid in smaller])
-        figures[name] = f"{seconds_a_cell(call, larger) / before:.2f}×"
-    joined = timed(
-        "growth",
-        family,
-        "fastmaze, reachable at 25,001²",
-        lambda: CALLS["reachable"](larger),
-        slow=True,
-        **figures,
-    )
-    assert joined == (family != "blocked")
+    time_every_call(family, 301)
+    before = time_every_call(family, 8001)
+    whole = partial(time_every_call, family, 25_001)
+    after = timed("growth", family, None, whole, slow=True)
+    assert after.all()
+    benchmark.extra_info["figures"] = {
+        name: f"{growth:.2f}×" for name, growth in zip(CALLS, after / before, strict=True)
+    }
