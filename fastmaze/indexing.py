@@ -19,7 +19,7 @@ MAX_CELLS = 300_000_000
 # Work is counted in steps, not timed, so that one maze always gives one index.
 BASE_WORK, WORK_A_CELL = 1 << 31, 128
 BASE_EDGES, EDGES_A_CELL, EDGES_A_CORNER = 1 << 23, 2, 32
-_WORK_A_LOOP = 800  # about the least that contraction takes for each loop in the graph
+_WORK_A_LOOP = 1100  # what contraction takes for each loop in the graph, on the easiest clutter
 _MANY_LOOPS, _SAMPLE = 30_000, 11
 _TABLE_SIDE = 2040  # not a power of two, whose columns would share a few lines of cache
 _PURPOSE = "the Router"

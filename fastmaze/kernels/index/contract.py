@@ -20,7 +20,7 @@ MAX_DEGREE = 1024
 SEARCH_ROOM = 1 << 12  # nodes that one search for a way round may reach
 REMOVED = -1
 EDGE_PRICE, _SHORTCUT_PRICE = 6, 32
-_PATIENCE = 40  # nodes that it may expand for one target; giving up costs only a spare shortcut
+_PATIENCE = 40  # nodes to expand for one target; giving up costs only a spare shortcut
 
 MARK = np.dtype([("length", np.int64), ("cell", np.int64)])
 
@@ -47,9 +47,8 @@ def _search(graph: Graph, space: Workspace, count: int, target: int, enough: int
                 mark = marks[u(reached[u(i)])]
                 left = leg_length(goal.cell - mark.cell, space.diagonal)
                 if mark.length + left <= enough:
-                    size = push(
-                        heap, size, mark.length + left - (left >> 8), i
-                    )  # ties go to the nearest
+                    nearest_first = mark.length + left - (left >> 8)  # among ties
+                    size = push(heap, size, nearest_first, i)
         seen = count
         if size == 0:
             break

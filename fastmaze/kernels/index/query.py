@@ -40,7 +40,7 @@ class Side(NamedTuple):
 
     slack: Words  # by rank: `FAR` less the length so far, so 0 where the search has not been
     came: Words  # by rank: the node before, paired with the link from it
-    reached: Words  # ranks, the highest last
+    reached: Words  # ranks: those below the table, then its entries
 
 
 @inline
@@ -114,7 +114,7 @@ def _meet(
     table, top = index.hierarchy.table, index.hierarchy.top
     forth_below, forth_count = _ascend(index, start, forth, spare)
     back_below, back_count = _ascend(index, goal, back, spare)
-    best, one, other = FAR, 0, 0  # a slack of FAR is a length of FAR
+    best, one, other = FAR, 0, 0  # the two slacks together, which start as no route
     for i in range(forth_below):
         rank = forth.reached[u(i)]
         if forth.slack[u(rank)] + back.slack[u(rank)] > best:
