@@ -1,11 +1,10 @@
-"""Reading files, and starting the command."""
+"""Reading files."""
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import fastmaze as fm
-from tests.commands import CLASSIC, output_of
 
 pytestmark = pytest.mark.wide
 
@@ -19,15 +18,6 @@ TEXTS = {  # the wall, the road and the separator
     "drawn with blocks": ("█", " ", ""),
     "Moving AI .map": ("@", ".", ""),
 }
-ONE_CACHED_FUNCTION = """
-import numba
-
-@numba.njit(cache=True)
-def add(a, b):
-    return a + b
-
-print(add(1, 2))
-"""
 
 
 @pytest.fixture(scope="module")
@@ -85,26 +75,3 @@ def test_png(timed, grid, tmp_path, mode, solver):
     image.save(file, compress_level=3)
     read, check = (fm.load, same_as(grid)) if solver == "fastmaze" else (decoded, None)
     timed(f"Loading a {SIDE}² PNG", f"mode {mode}", solver, lambda: read(file), check=check)
-
-
-@pytest.mark.parametrize("solver", ["fastmaze", "one cached numba function"])
-@pytest.mark.parametrize("case", ["solve", "solve --dfs"])
-def test_start_up(timed, tmp_path, case, solver):
-    script = tmp_path / "script.py"
-    script.write_text(ONE_CACHED_FUNCTION)
-    command = ("-m", "fastmaze", *case.split(), CLASSIC) if solver == "fastmaze" else (script,)
-
-    def check(result):
-        assert result[1].endswith("16 steps\n" if solver == "fastmaze" else "3\n")
-
-    timed("The command on a small maze", case, solver, lambda: output_of(*command), check=check)
-
-
-@pytest.mark.parametrize("case", ["solve", "solve --dfs"])
-def test_first_run(timed, tmp_path, case):
-    def run():
-        command = ("-m", "fastmaze", *case.split(), CLASSIC)
-        return output_of(*command, env={"NUMBA_CACHE_DIR": str(tmp_path)})
-
-    result = timed("The command on a small maze", case, "fastmaze, first run ever", run, slow=True)
-    assert result[1].endswith("16 steps\n")

@@ -12,7 +12,7 @@ from benchmarks.families import corners, each_grid
 from fastmaze import reference
 
 pytestmark = pytest.mark.wide
-COUNTS = {11: 40_000, 31: 10_000, 101: 2_000}
+COUNTS = {11: 100_000, 31: 30_000, 101: 3_000}
 LOOPED = 2_000
 
 

@@ -29,6 +29,7 @@ def warmup() -> None:
         fm.Maze(grid.T)
     grid = np.ones((2, 2), np.uint8)
     fm.shortest_paths([grid], *ends, diagonal=True)
+    fm.shortest_path(fm.Maze(grid), *ends, diagonal=True)
     for diagonal, costs in ((True, None), (True, grid), (False, grid), (False, grid / 2)):
         fm.shortest_path(grid, *ends, diagonal=diagonal, costs=costs)
         fm.shortest_paths(grid, *ends, diagonal=diagonal, costs=costs)

@@ -130,6 +130,9 @@ def pack(grid: NDArray[Any], wall: float = 0) -> Words:
         except BadCellError as error:
             raise BadCellError(error.index[::-1], error.value) from None
     plane = new_plane(shape)
+    if grid.size <= _BAND_CELLS:
+        pack_rows(road_bytes(grid, wall), height, width, 0, plane)
+        return plane
     in_place = wall == 0 and grid.dtype.char in "?B" and grid.flags.c_contiguous
     for band in bands(shape, _BYTE_BAND_CELLS if in_place else _BAND_CELLS):
         try:

@@ -25,7 +25,7 @@ class Maze:
     __slots__ = ("__weakref__", "_derived", "_goal", "_plane", "_shape", "_start")
 
     def __init__(self, grid: Any, start: Any = None, goal: Any = None, *, wall: float = 0) -> None:
-        if not isinstance(wall, numbers.Real | np.bool_):
+        if type(wall) is not int and not isinstance(wall, numbers.Real | np.bool_):
             raise TypeError(f"wall must be one number, not {wall!r}")
         if isinstance(grid, Maze):
             start = grid.start if start is None else start

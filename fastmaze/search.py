@@ -23,6 +23,11 @@ def locate_ends(maze: Maze, start: Any, goal: Any) -> tuple[int, int]:
     )
 
 
+def _grid(maze: Any) -> Any:
+    """Return a `Maze` or a plain array, so that lists are converted only once."""
+    return maze if type(maze) is np.ndarray or isinstance(maze, Maze) else grids.as_numbers(maze)
+
+
 def _route(
     search: Callable[..., int],
     trace: Callable[..., None],
@@ -51,6 +56,19 @@ def _route(
     return route
 
 
+def _weighted_route(maze: Any, start: Any, goal: Any, diagonal: bool, costs: Any) -> Route | None:
+    from fastmaze.kernels.weighted_batch import small_jump_route
+    from fastmaze.weighted import method_for
+
+    if costs is None:
+        route = small.route(small_jump_route, maze, start, goal, gives_cost=True)
+        if route is not NotImplemented:
+            return route
+    maze = as_maze(maze)
+    search, _, trace, planes, depth, extra = method_for(maze, diagonal, costs)
+    return _route(search, trace, planes, maze, start, goal, depth, extra)
+
+
 def find_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
     """Return the depth-first route from `start` to `goal`, both included, or None.
 
@@ -59,11 +77,9 @@ def find_path(maze: Any, start: Any = None, goal: Any = None) -> Route | None:
     >>> list(find_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (0, 1), (1, 1), (1, 0)]
     """
-    if not isinstance(maze, Maze):
-        maze = maze if type(maze) is np.ndarray else grids.as_numbers(maze)
-        route = small.route(depth_first_route, maze, start, goal)
-        if route is not NotImplemented:
-            return route
+    maze = _grid(maze)
+    if (route := small.route(depth_first_route, maze, start, goal)) is not NotImplemented:
+        return route
     return _route(depth_first.search, depth_first.trace, 1, maze, start, goal)
 
 
@@ -81,16 +97,10 @@ def shortest_path(
     3.0
     """
     if (diagonal is not False or costs is not None) and is_weighted(diagonal, costs):
-        from fastmaze.weighted import method_for
-
-        maze = as_maze(maze)
-        search, _, trace, planes, depth, extra = method_for(maze, bool(diagonal), costs)
-        return _route(search, trace, planes, maze, start, goal, depth, extra)
-    if not isinstance(maze, Maze):
-        maze = maze if type(maze) is np.ndarray else grids.as_numbers(maze)
-        route = small.route(shortest_route, maze, start, goal)
-        if route is not NotImplemented:
-            return route
+        return _weighted_route(_grid(maze), start, goal, bool(diagonal), costs)
+    maze = _grid(maze)
+    if (route := small.route(shortest_route, maze, start, goal)) is not NotImplemented:
+        return route
     maze = as_maze(maze)
     search = breadth_first.search if maze._plane.size < shortest.SMALL_PLANE else shortest.search
     return _route(search, trail.trace, trail.PLANES, maze, start, goal)
@@ -102,6 +112,9 @@ def reachable(maze: Any, start: Any = None, goal: Any = None) -> bool:
     >>> reachable([[1, 0, 1]], (0, 0), (0, 2))
     False
     """
+    maze = _grid(maze)
+    if (route := small.route(depth_first_route, maze, start, goal)) is not NotImplemented:
+        return route is not None
     maze = as_maze(maze)
     height, width = maze.shape
     ends = locate_ends(maze, start, goal)

@@ -25,7 +25,8 @@ def scratch_is_left_clean():
 def check_every_search(grid, start, goal):
     expected = oracles.distances(grid, [start])
     assert fm.find_path(grid, start, goal) == reference.find_path(grid.tolist(), start, goal)
-    assert fm.reachable(grid, start, goal) is bool(np.isfinite(expected[goal]))
+    for form in (grid, fm.Maze(grid)):  # a small array takes another way
+        assert fm.reachable(form, start, goal) is bool(np.isfinite(expected[goal]))
     route = fm.shortest_path(grid, start, goal)
     if np.isfinite(expected[goal]):
         assert oracles.walked_cost(grid, route, start, goal) == route.cost == expected[goal]

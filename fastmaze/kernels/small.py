@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from fastmaze.kernels import breadth_first, depth_first, trail
 from fastmaze.kernels.compiler import kernel, template
-from fastmaze.kernels.frontier import CHUNK_ROOM
 from fastmaze.kernels.layout import BAD_QUERY, Words, plane_size, road_position
 from fastmaze.kernels.pack import pack_rows
 
@@ -16,12 +15,12 @@ MAX_SIDE = 63  # so a row is one word
 _PLANE = 64 * 64
 _MARKS = _PLANE + 128
 _LOG = _MARKS + 128 * trail.PLANES
-_STACK = _LOG + 1  # a log of one note is always full, so all marks are wiped
-ROOM_SIZE = _STACK + 2 * 64 * 64 + CHUNK_ROOM
+STACK = _LOG + 1  # a log of one note is always full, so all marks are wiped
+ROOM_SIZE = STACK + (1 << 17)  # no less than `Scratch` gives any search on such a grid
 
 
 @template
-def _solve(
+def solve(
     search: Callable[..., int],
     trace: Callable[..., None],
     values: bytes,
@@ -29,7 +28,7 @@ def _solve(
     ends: int,
     room: Words,
 ) -> int:
-    """Return the number of cells written, or BAD_QUERY. `ends` has a byte for each coordinate."""
+    """Return what `search` does, or BAD_QUERY. `ends` has a byte for each coordinate."""
     height = len(values) // width
     road = room[_PLANE : _PLANE + plane_size(height, width)]
     for word in range(road.size):
@@ -39,16 +38,17 @@ def _solve(
     goal = road_position(road, height, width, ends >> 8 & 255, ends & 255)
     if start < 0 or goal < 0:
         return BAD_QUERY
-    count = search(road, 1, start, goal, room[_MARKS:_LOG], room[_LOG:_STACK], room[_STACK:])
-    trace(room[_STACK:], 1, room[:count])
+    count = search(road, 1, start, goal, room[_MARKS:_LOG], room[_LOG:STACK], room[STACK:])
+    if count > 0:
+        trace(room[STACK:], 1, room[:count])
     return count
 
 
 @kernel
 def depth_first_route(values: bytes, width: int, ends: int, room: Words) -> int:
-    return _solve(depth_first.search, depth_first.trace, values, width, ends, room)
+    return solve(depth_first.search, depth_first.trace, values, width, ends, room)
 
 
 @kernel
 def shortest_route(values: bytes, width: int, ends: int, room: Words) -> int:
-    return _solve(breadth_first.search, trail.trace, values, width, ends, room)
+    return solve(breadth_first.search, trail.trace, values, width, ends, room)

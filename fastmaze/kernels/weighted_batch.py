@@ -1,8 +1,8 @@
-"""The batch loop over each search that has diagonals or costs."""
+"""The loops of `batch` and `small`, over the searches that have diagonals or costs."""
 
 from typing import Any
 
-from fastmaze.kernels import cheapest, dial, jump_points, walks
+from fastmaze.kernels import cheapest, dial, jump_points, small, walks
 from fastmaze.kernels.batch import solve_each
 from fastmaze.kernels.compiler import inline, kernel
 from fastmaze.kernels.intrinsics import float_of
@@ -37,3 +37,8 @@ def real_each(*arguments: Any) -> tuple[int, int]:
 @kernel
 def cheapest_each(*arguments: Any) -> tuple[int, int]:
     return solve_each(cheapest.search, walks.trace, _cost, arguments)
+
+
+@kernel
+def small_jump_route(values: bytes, width: int, ends: int, room: Words) -> int:
+    return small.solve(jump_points.turn_and_search, jump_points.trace, values, width, ends, room)
