@@ -2,109 +2,89 @@
 
     python -m benchmarks.report run.json [more.json ...]
 
-Tables that the runs do not hold are left as they are.
+Tables and goals that the runs do not hold are left as they are.
 """
 
-import json
 import re
 import sys
-from collections import defaultdict
 from pathlib import Path
-from statistics import geometric_mean
+
+from benchmarks.goals import GOALS, LEAST
+from benchmarks.tables import markdown, overall, ratio, read_tables, render, times
 
 ROOT = Path(__file__).parent.parent
-OURS = "fastmaze"
 
 
-def read_tables(paths):
-    """Return {table: {case: {solver: (seconds, extra figures)}}}. A later run replaces a table."""
-    tables = {}
-    for path in paths:
-        run = defaultdict(lambda: defaultdict(dict))
-        for benchmark in json.loads(Path(path).read_text())["benchmarks"]:
-            info = benchmark["extra_info"]
-            seconds = benchmark["stats"]["median"] / info["per"]
-            run[info["table"]][info["case"]][info["solver"]] = seconds, info["figures"]
-        tables |= run
-    return tables
+def measure(goal, table):
+    if goal.case == LEAST:
+        return overall(table, goal.rival, goal.ours, min)
+    if goal.case:
+        return ratio(table.get(goal.case, {}), goal.rival, goal.ours)
+    return overall(table, goal.rival, goal.ours)
 
 
-def number(value):
-    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
+def measured_goals(tables, page):
+    """Return each goal's ratio, from the runs or else as the page has it."""
+    earlier = dict(re.findall(r"^\| ([^|]+) \| ([\d,.]+)× \|", page, re.M))
+    ratios = {}
+    for goal in GOALS:
+        value = measure(goal, tables[goal.table]) if goal.table in tables else None
+        if value or goal.label in earlier:
+            ratios[goal] = value or float(earlier[goal.label].replace(",", ""))
+    return ratios
 
 
-def duration(seconds):
-    unit, scale = next(
-        (u, s)
-        for u, s in [("s", 1), ("ms", 1e3), ("µs", 1e6), ("ns", 1e9)]
-        if seconds * s >= 1 or u == "ns"
+def with_block(page, name, content):
+    """Replace what stands between a block's two comments, or add the block at the end."""
+    block = f"<!-- {name} -->\n{content}\n<!-- end -->"
+    pattern = rf"<!-- {re.escape(name)} -->.*?<!-- end -->"
+    page, found = re.subn(pattern, lambda match: block, page, flags=re.S)
+    return page if found else f"{page}\n### {name}\n\n{block}\n"
+
+
+def draw_chart(ratios, path):
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7.5, 3.8), layout="constrained")
+    axes = figure.subplots()
+    values = list(ratios.values())
+    colours = ["#2a6fb0" if value >= 1 else "#b0492a" for value in values]
+    bars = axes.barh(
+        [goal.label for goal in ratios], [v - 1 for v in values], left=1, color=colours
     )
-    return f"{number(seconds * scale)} {unit}"
-
-
-def ratio(row, rival=None):
-    """Return the time of `rival`, by default the fastest, over ours; None if either is absent."""
-    times = [
-        t for name, (t, _) in row.items() if name == rival or not (rival or name.startswith(OURS))
-    ]
-    return min(times) / row[OURS][0] if times and OURS in row else None
-
-
-def overall(table, rival=None):
-    ratios = [ratio(row, rival) for row in table.values()]
-    return geometric_mean(ratios) if all(ratios) else None
-
-
-def times(value):
-    return f"{number(value)}×" if value else ""
-
-
-def markdown(rows):
-    header, *body = rows
-    rule = ["---"] + ["---:"] * (len(header) - 1)
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
-
-
-def render(table):
-    solvers = sorted(
-        dict.fromkeys(s for row in table.values() for s in row if s),
-        key=lambda s: not s.startswith(OURS),
-    )
-    cells = [cell for row in table.values() for cell in row.values()]
-    extras = list(dict.fromkeys(name for _, figures in cells for name in figures))
-    compared = any(map(ratio, table.values()))
-    rows = [["", *solvers, *["ratio"] * compared, *(name.replace("_", " ") for name in extras)]]
-    for case, row in table.items():
-        figures = {name: value for _, given in row.values() for name, value in given.items()}
-        shown = [figures.get(name, "") for name in extras]
-        rows.append(
-            [
-                str(case),
-                *(duration(row[solver][0]) if solver in row else "" for solver in solvers),
-                *[times(ratio(row))] * compared,
-                *(number(value) if isinstance(value, float) else str(value) for value in shown),
-            ]
-        )
-    if len(table) > 1 and overall(table):
-        each = ["" if s.startswith(OURS) else times(overall(table, s)) for s in solvers]
-        rows.append(["**overall**", *each, f"**{times(overall(table))}**", *[""] * len(extras)])
-    return markdown(rows)
-
-
-def replace_block(text, name, content):
-    pattern = rf"(<!-- {re.escape(name)} -->\n).*?(<!-- end -->)"
-    return re.subn(pattern, lambda match: f"{match[1]}{content}\n{match[2]}", text, flags=re.S)
+    axes.bar_label(bars, map(times, values), padding=3)
+    axes.set(xscale="log", xlim=(min(*values, 1) / 8, max(values) * 5), xlabel="times as fast")
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+    with rc_context({"svg.hashsalt": "fastmaze"}):
+        figure.savefig(path, metadata={"Date": None})
 
 
 def main(paths):
     tables = read_tables(paths)
-    page = ROOT / "docs" / "performance.md"
-    text = page.read_text(encoding="utf-8")
+    manual, readme = ROOT / "docs" / "performance.md", ROOT / "README.md"
+    page = manual.read_text(encoding="utf-8")
+    ratios = measured_goals(tables, page)
     for name, table in tables.items():
-        text, found = replace_block(text, name, render(table))
-        if not found:
-            text += f"\n### {name}\n\n<!-- {name} -->\n{render(table)}\n<!-- end -->\n"
-    page.write_text(text, encoding="utf-8")
+        page = with_block(page, name, render(table))
+    rows = [
+        [
+            goal.label,
+            times(value),
+            f"{goal.target:,}×" if goal.target else "",
+            "missed" * (value < goal.target),
+        ]
+        for goal, value in ratios.items()
+    ]
+    manual.write_text(with_block(page, "goals", markdown(["", "ratio", "goal", ""], rows)), "utf-8")
+
+    headline = {goal: value for goal, value in ratios.items() if goal.headline}
+    table = markdown(
+        ["", "ratio"], [[goal.label, times(value)] for goal, value in headline.items()]
+    )
+    readme.write_text(with_block(readme.read_text(encoding="utf-8"), "headline", table), "utf-8")
+    draw_chart(headline, ROOT / "docs" / "speed.svg")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from tests import mazes, scenarios
 SIDE = 2001
 PAIRS = 2000
 SEARCHED_PAIRS = 200  # the first of the same pairs, where each takes a search or megabytes
-BUILD, COSTS, PATHS = (f"fastmaze, Router{what}" for what in (" build", ".costs", ".paths"))
+BUILD, COSTS, PATHS = "fastmaze, Router build", "fastmaze", "fastmaze, Router.paths"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -108,7 +108,7 @@ def case(request):
 
 
 @pytest.mark.wide
-@pytest.mark.parametrize("solver", [COSTS, PATHS, "fastmaze, shortest_paths", BUILD])
+@pytest.mark.parametrize("solver", [COSTS, PATHS, "shortest_paths", BUILD])
 def test_four_neighbours(timed, case, solver):
     """`queries_to_repay` is the build's time over what `paths` saves on each query."""
     name, maze, (starts, goals), few, (building, router), (searching, expected) = case

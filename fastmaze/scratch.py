@@ -7,7 +7,8 @@ from fastmaze.kernels.layout import Words
 from fastmaze.kernels.marks import LINE, MARKS_PER_NOTE
 
 _SPARE_STACK = 1 << 16  # kernels test for room once a chunk, not once a cell
-_KEPT_BYTES = 1 << 26  # idle scratch holds about this much resident memory at most
+_KEPT_STACK_BYTES = 1 << 28  # larger scratch is kept only while little of it is resident
+_CARRIED_MARKS, _CARRIED_CELLS = 1 << 23, 1 << 24
 _KEPT_COUNT = 16
 
 
@@ -45,15 +46,15 @@ def borrow(mark_words: int, cells: int) -> Scratch:
     if scratch.marks.size >= mark_words + LINE and scratch.cells >= cells:
         return scratch
     # Searches need these in different proportions: keep what each needed, or they would take turns.
-    mark_words = max(mark_words, min(scratch.marks.size - LINE, _KEPT_BYTES >> 3))
-    cells = max(cells, min(scratch.cells, _KEPT_BYTES >> 2))
+    mark_words = max(mark_words, min(scratch.marks.size - LINE, _CARRIED_MARKS))
+    cells = max(cells, min(scratch.cells, _CARRIED_CELLS))
     del scratch
     return Scratch(mark_words, cells)
 
 
 def give_back(scratch: Scratch, touched_all: bool = False) -> None:
     """Keep `scratch` for the next search, unless a search has made much of it resident."""
-    if scratch.stack.nbytes > _KEPT_BYTES << 2 and (touched_all or scratch.log[-1]):
+    if scratch.stack.nbytes > _KEPT_STACK_BYTES and (touched_all or scratch.log[-1]):
         return
     if len(_idle) < _KEPT_COUNT:
         _idle.append(scratch)
