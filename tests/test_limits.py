@@ -83,6 +83,17 @@ def test_under_a_memory_cap_the_error_says_how_much_was_needed(call, needed):
     assert message.endswith("39994.0")
 
 
+@linux_only
+def test_a_container_limit_counts_but_for_what_can_be_reclaimed(tmp_path, monkeypatch):
+    files = str(tmp_path), "limit", "used", "inactive_file"
+    monkeypatch.setattr(memory, "_CGROUP_FILES", {"": files, "memory": files})
+    contents = {"limit": "300000000", "used": "250000000", "memory.stat": "inactive_file 20000000"}
+    for name, content in contents.items():
+        (tmp_path / name).write_text(content)
+    with pytest.raises(MemoryError, match="needs 100 MB, but only 70 MB"):
+        fm.distances(fm.generate("open", (5000, 5000)), (0, 0))
+
+
 @pytest.mark.parametrize("search", [fm.find_path, fm.shortest_path, fm.find_paths])
 def test_a_stack_that_fills_is_an_error_and_not_an_overrun(search, monkeypatch):
     monkeypatch.setattr(scratch, "_idle", [])

@@ -31,11 +31,8 @@ def solve_each(
     stack = work[2]
     written = unpolled = 0
     for i in range(counts.size):
-        at, start_at, goal_at = (
-            min(i, len(places) - 1),
-            min(i, len(starts) - 1),
-            min(i, len(goals) - 1),
-        )
+        at = min(i, len(places) - 1)
+        start_at, goal_at = min(i, len(starts) - 1), min(i, len(goals) - 1)
         first, height, width = places[u(at), 0], places[u(at), 1], places[u(at), 2]
         road = planes[u(first) : u(first + plane_size(height, width))]
         start = road_position(road, height, width, starts[u(start_at), 0], starts[u(start_at), 1])

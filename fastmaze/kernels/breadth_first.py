@@ -50,9 +50,8 @@ def _settle(
     """Set the phases of some entries, and note them. `levels` were taken off them by sliding."""
     for i in range(first, end):
         entry = stack[u(i)]
-        marks[u((entry >> WORD_SHIFT) + PHASE)] |= (entry + levels * NEXT_LEVEL >> 7 & 1) << (
-            entry & 63
-        )
+        phase = level_of(entry + levels * NEXT_LEVEL) >> 1 & 1
+        marks[u((entry >> WORD_SHIFT) + PHASE)] |= phase << (entry & 63)
     for i in range(min(end - first, log.size - notes)):
         log[u(notes + i)] = stack[u(first + i)] >> WORD_SHIFT
     return notes + end - first
@@ -99,10 +98,8 @@ def _choose_stride(road: Words, pitch: int, start: int, goal: int) -> tuple[int,
     """Return the cells to a step, and the ends to search between."""
     posts = lattice.find_posts(road, pitch) if far_apart(road, pitch, start, goal) else -1
     if posts >= 0:
-        first, last = (
-            lattice.room_at(road, pitch, posts, start),
-            lattice.room_at(road, pitch, posts, goal),
-        )
+        first = lattice.room_at(road, pitch, posts, start)
+        last = lattice.room_at(road, pitch, posts, goal)
         if lattice.NOT_A_ROOM not in (first, last):
             return 2, first, last
     return 1, start, goal

@@ -4,7 +4,7 @@ A step either nears the goal or is a *detour*, which lengthens the route by two.
 cells that need n detours, and floods towards the goal with shifts and carries, in any order.
 """
 
-from fastmaze.kernels.compiler import kernel
+from fastmaze.kernels.compiler import inline, kernel, subroutine
 from fastmaze.kernels.frontier import FRONT, entry_of, fill_moves
 from fastmaze.kernels.interrupts import POLL_MASK, poll
 from fastmaze.kernels.intrinsics import choose, rarely, rotate_down, shift_down, u
@@ -29,6 +29,23 @@ _RISING_PHASE = -0x3333333333333334  # bit 1 of 0, 1, 2, 3, ...
 _FALLING_PHASE = 0x6666666666666666  # bit 1 of 0, -1, -2, -3, ...
 
 
+@inline
+def _phases(in_line: int, offset: int, east: int) -> int:
+    """Return a word's phases, where the distance peaks at `in_line` in the goal's column."""
+    rising = rotate_down(_RISING_PHASE, in_line - offset)
+    return rising & ~east | rotate_down(_FALLING_PHASE, -in_line - offset) & east
+
+
+@subroutine
+def _walk_back(marks: Words, pitch: int, stack: Words, goal: int, count: int) -> None:
+    fill_moves(stack, pitch * PLANES, 1, 0)
+    entry = stack[u(FRONT + count - 1)] = entry_of(goal, SPREAD)
+    for distance in range(count - 2, -1, -1):
+        entry = stack[u(FRONT + distance)] = step_back(marks, pitch, stack, entry, distance)
+        if rarely(distance & POLL_MASK == POLL_MASK):
+            poll()
+
+
 @kernel
 def search(
     road: Words,
@@ -45,7 +62,6 @@ def search(
     A trial ends once it is clear that the ground is open and that the search is not a short one.
     """
     words = stack[FRONT:]
-    fill_moves(stack, pitch * PLANES, 1, 0)
     rows, cols = offsets(start, goal, pitch)
     goal_row = plane_row(goal >> 6, pitch)
     goal_col, goal_bit = goal - goal_row * pitch * 64, 1 << (goal & 63)
@@ -58,11 +74,8 @@ def search(
             level, now, later = level + 1, later, 0
             if level > 8 + (direct - nearest) // 4:
                 outcome = WINDING
-        if (
-            is_trial
-            and visits > _TRIAL_WORDS + (0 if level else direct)
-            and 16 * level < direct - nearest
-        ):
+        is_long = visits > _TRIAL_WORDS + (0 if level else direct)
+        if is_trial and is_long and 16 * level < direct - nearest:
             outcome = UNFINISHED
         this, following = level & 1, ~level & 1
         if outcome != NO_ROUTE:
@@ -78,19 +91,15 @@ def search(
             at, free = word * PLANES, unseen(road, marks, word)
             got = (got | take(marks, this, word)) & free
             visits = note(log, visits, at)
+            if rarely(visits & POLL_MASK >> 2 == 0):
+                poll()
             if got == 0:
                 break
             if got & east:
                 got |= run_leftwards(got & east, free & ~west)
             got |= run_rightwards(got & west, free & ~east)
             marks[u(at)] |= got
-            in_line = (
-                direct + 2 * level - gap
-            )  # the distance of this row's cell in the goal's column
-            phase = rotate_down(_RISING_PHASE, in_line - offset) & ~east
-            marks[u(at + PHASE)] |= got & (
-                phase | rotate_down(_FALLING_PHASE, -in_line - offset) & east
-            )
+            marks[u(at + PHASE)] |= got & _phases(direct + 2 * level - gap, offset, east)
 
             sideways = shift_down(got & ~east, 1) | (got & ~west) << 1
             later = offer(marks, words, later, following, word, sideways & free & ~got)
@@ -102,11 +111,9 @@ def search(
                         now = offer_across(road, marks, words, now, this, word, side, got)
                     else:
                         later = offer_across(road, marks, words, later, following, word, side, got)
-            if rarely((visits & POLL_MASK >> 2 == 0) | (2 * max(now, later) + 16 > words.size)):
-                poll()
-                if 2 * max(now, later) + 16 > words.size:
-                    outcome = NO_ROOM
-                    break
+            if rarely(2 * max(now, later) + 16 > words.size):
+                outcome = NO_ROOM
+                break
             word += onwards
             if gap == 0:
                 later = offer(marks, words, later, following, word, got & unseen(road, marks, word))
@@ -119,12 +126,7 @@ def search(
     forget(marks, words, now, level & 1)
     forget(marks, words, later, ~level & 1)
     outcome = NO_ROOM if outcome > words.size else outcome
-    entry = entry_of(goal, SPREAD)
-    for distance in range(outcome - 1, -1, -1):
-        words[u(distance)] = entry
-        if distance:
-            entry = step_back(marks, pitch, stack, entry, distance - 1)
-        if rarely(distance & POLL_MASK == POLL_MASK):
-            poll()
+    if outcome > 0:
+        _walk_back(marks, pitch, stack, goal, outcome)
     wipe(marks, road.size * PLANES, log, visits)
     return outcome
