@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from fastmaze import grids, memory
-from fastmaze.ends import Cell
 from fastmaze.files.decoding import decode
 from fastmaze.files.reading import Reading, Stream, from_bands
 from fastmaze.files.stamp import apply_stamp, find_stamp
@@ -16,7 +15,6 @@ from fastmaze.maze import Maze
 
 _BAND_PIXELS = 1 << 18
 _MARK_CHROMA = 50  # how far a mark's own channel stands above the other two
-_MARK_SHARE = 0.25  # of the picture's side; anything longer is a coloured wall or floor
 _PALE = 200  # no ink is darker than this in a drawing that is meant for a dark page
 
 # The modes whose pixels can be compared as one integer each, and how to get them so.
@@ -40,6 +38,17 @@ def _strips(image: Image.Image) -> Iterator[tuple[slice, Image.Image]]:
         yield band, image.crop((0, band.start, image.width, band.stop))
 
 
+def _is_pale_ink(image: Image.Image, greys: NDArray[np.uint8]) -> bool:
+    """Say whether a white page, on which the picture shows `greys`, hides what is drawn."""
+    if not image.has_transparency_data or greys.min(initial=255) <= _PALE:
+        return False
+    return bool(np.asarray(_clearness(image)).max() >= 128)
+
+
+def _clearness(image: Image.Image) -> Image.Image:
+    return ImageOps.invert(image.convert("RGBA").getchannel("A"))
+
+
 def _on_white(image: Image.Image) -> Image.Image:
     """Return the picture as it looks on a white page, in mode L or RGB."""
     if not image.has_transparency_data:
@@ -47,10 +56,7 @@ def _on_white(image: Image.Image) -> Image.Image:
     image = image.convert("RGBA")
     page = Image.new("RGB", image.size, "white")
     page.paste(image, mask=image)
-    alpha = image.getchannel("A")
-    if np.asarray(alpha).min() < 128 and np.asarray(page.convert("L")).min() > _PALE:
-        return ImageOps.invert(alpha)
-    return page
+    return _clearness(image) if _is_pale_ink(image, np.asarray(page.convert("L"))) else page
 
 
 def _flattened(image: Image.Image) -> Image.Image:
@@ -106,35 +112,15 @@ def _two_colours(image: Image.Image) -> Maze | None:
         return None
 
 
-def _marks(image: Image.Image) -> tuple[list[Cell], list[Cell], Any]:
-    """Return the middles of the green and of the red marks, and a mask of all their pixels."""
+def _tints(image: Image.Image) -> NDArray[np.bool_]:
+    """Return masks of the green and of the red pixels."""
     masks = np.zeros((2, image.height, image.width), bool)
     for band, strip in _strips(image):
         channels = [np.asarray(channel) for channel in strip.split()]
         if (channels[0] != channels[1]).any():
             rgb = np.stack(channels).transpose(1, 2, 0)
             masks[:, band] = _tinted(rgb, 1), _tinted(rgb, 0)
-    return _middles(masks[0]), _middles(masks[1]), masks[0] | masks[1]
-
-
-def _middles(mask: NDArray[np.bool_]) -> list[Cell]:
-    """Return the middle of each large patch, or clear `mask` if its colour is not a mark's."""
-    rows, cols = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    if not len(rows):
-        return []
-    from scipy import ndimage
-
-    window = mask[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
-    labels, _ = ndimage.label(window, np.ones((3, 3)))
-    areas = np.bincount(labels[window])
-    large = np.flatnonzero(4 * areas >= areas.max())
-    patches = [np.argwhere(labels == label) + (rows[0], cols[0]) for label in large[:8]]  # noqa: RUF005
-    longest = max(np.ptp(patch, axis=0).max() for patch in patches)
-    if len(large) > 8 or longest > _MARK_SHARE * max(mask.shape):
-        mask[:] = False
-        return []
-    middles = [patch[np.abs(patch - patch.mean(axis=0)).sum(axis=1).argmin()] for patch in patches]
-    return [(int(row), int(col)) for row, col in middles]
+    return masks
 
 
 def _darkest_road(counts: NDArray[np.int64]) -> int:
@@ -147,16 +133,35 @@ def _darkest_road(counts: NDArray[np.int64]) -> int:
     return int(threshold_otsu(hist=counts)) + 1
 
 
+def _light(grey: NDArray[np.uint8], marked: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+    counts = np.array(Image.fromarray(grey).histogram())
+    if marked is not None:
+        counts -= np.bincount(grey[marked], minlength=256)
+    return grey >= _darkest_road(counts)
+
+
+def _with_marks(image: Image.Image, flat: Image.Image, tints: NDArray[np.bool_]) -> Reading:
+    from fastmaze.files import marks
+
+    greens, reds = marks.find(np.asarray(flat), tints)
+    grey, marked = np.asarray(flat.convert("L")), np.zeros_like(tints[0])
+    for patch in greens + reds:
+        marked[tuple(patch.T)] = True
+    if image.has_transparency_data and _is_pale_ink(image, grey[~marks.with_fringe(marked)]):
+        grey = np.where(grey <= _PALE, np.uint8(255), np.asarray(_clearness(image)))
+    road = _light(grey, marked)
+    if (greens or reds) and marks.lie_on_dark(greens + reds, road, marked):
+        road = ~road
+    starts, goals = ([marks.middle(patch) for patch in patches] for patches in (greens, reds))
+    return Reading(Maze(road | marked), starts, goals, drawn=True)
+
+
 def _any_colours(image: Image.Image) -> Reading:
     memory.require(16 * image.width * image.height, "reading the picture")
     flat = _flattened(image)
-    grey_image = flat.convert("L")
-    grey, counts = np.asarray(grey_image), np.array(grey_image.histogram())
-    if flat.mode == "L":
-        return Reading(Maze(grey >= _darkest_road(counts)), drawn=True)
-    starts, goals, marked = _marks(flat)
-    counts -= np.bincount(grey[marked], minlength=256)
-    return Reading(Maze((grey >= _darkest_road(counts)) | marked), starts, goals, drawn=True)
+    if flat.mode != "L" and (tints := _tints(flat)).any():
+        return _with_marks(image, flat, tints)
+    return Reading(Maze(_light(np.asarray(flat.convert("L")))), drawn=True)
 
 
 def read(stream: Stream) -> Reading:
