@@ -145,7 +145,8 @@ def test_obstacles_keep_all_free_space(kind, seed):
     else:
         road[50:150, 50:150] = False
         road[50 : 140 - 30 * seed, 60:140] = kind == "cup"
-    assert load(Image.fromarray(road)) == fm.Maze(road)
+    for grid in (road, np.pad(road, 1)):
+        assert load(Image.fromarray(grid)) == fm.Maze(grid)
 
 
 def test_random_shapes_keep_all_free_space():
@@ -173,6 +174,88 @@ def test_marks_outrank_openings(form):
     maze = load(image, form)
     assert np.abs(np.subtract([maze.start, maze.goal], [(184, 184), (40, 40)])).max() <= 1
     assert_goes_through(maze)
+
+
+def marked(wall="black", floor="white", radius=4, mode="RGB", marks=("green", "red"), thin=False):
+    image = Image.new(mode, (224, 224), wall)
+    image.paste(floor, mask=scan().filter(ImageFilter.MaxFilter(3)) if thin else scan())
+    for middle, colour in zip((40, 184), marks, strict=False):
+        ImageDraw.Draw(image).circle((middle, middle), radius, colour)
+    return image
+
+
+def assert_joins_the_marks(maze):
+    assert np.abs(np.subtract([maze.start, maze.goal], [(40, 40), (184, 184)])).max() <= 1
+    assert fm.shortest_path(maze).cost == pytest.approx(fm.shortest_path(load(marked())).cost, 0.15)
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG"])
+@pytest.mark.parametrize(
+    "colours",
+    [
+        ("saddlebrown", "white"),
+        ("darkred", "white"),
+        ("black", "lightgreen"),
+        ("saddlebrown", "lightgreen"),
+        ("white", "black"),
+        ("yellow", "navy"),
+    ],
+)
+def test_marks_show_among_any_colours(colours, form):
+    assert_joins_the_marks(load(marked(*colours, radius=3), form))
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG"])
+@pytest.mark.parametrize("wall", ["saddlebrown", "red", "green"])
+def test_coloured_walls_are_not_marks(wall, form):
+    maze = load(marked(wall, marks=()), form)
+    assert maze.start[0] < 34 < 190 <= maze.goal[0]
+    assert_goes_through(maze)
+
+
+@pytest.mark.parametrize(("wall", "thin"), [("green", True), ("red", True), ("darkgreen", False)])
+def test_a_mark_in_or_near_the_walls_own_colour(wall, thin):
+    assert_joins_the_marks(load(marked(wall, thin=thin)))
+
+
+def test_marks_among_white_walls_on_nothing():
+    assert load(marked("white", (0, 0, 0, 0), mode="RGBA")) == load(marked())
+
+
+def test_marks_that_leave_the_floor_in_doubt_are_refused():
+    outlined = marked()
+    for middle in (40, 184):
+        ImageDraw.Draw(outlined).circle((middle, middle), 5, None, "black", 2)
+    for image in (outlined, marked("white", "black", radius=6, thin=True)):
+        with pytest.raises(ValueError, match="either colour could be wall"):
+            load(image)
+
+
+@pytest.mark.parametrize(("inset", "width"), [(0, 1), (0, 5), (10, 1), (17, 1), (24, 2)])
+@pytest.mark.parametrize("ticks", [False, True])
+def test_a_frame_is_not_the_outer_wall(inset, width, ticks):
+    def framed(image):
+        pen = ImageDraw.Draw(image)
+        pen.rectangle((inset, inset, 223 - inset, 223 - inset), None, "black", width)
+        for y in range(30, 200, 40) if ticks else ():
+            pen.line((inset - 4, y, inset, y), "black")
+            pen.text((inset - 12, y), "7", "black")
+        return load(image)
+
+    assert_joins_the_marks(framed(marked()))
+    maze, plain = framed(marked(marks=())), load(scan())
+    assert (maze.start, maze.goal) == (plain.start, plain.goal)
+    assert_goes_through(maze)
+
+
+@pytest.mark.parametrize("sizes", [(1, 1), (2, 12), (8, 8)])
+def test_a_closed_maze_keeps_its_loops(sizes):
+    ring_road = np.pad(np.pad(GRID, 1, constant_values=True), 1)
+    for grid in (ring_road, np.asarray(fm.generate("braid", (25, 25), seed=1))):
+        repeats = np.resize(sizes, len(grid))
+        road = grid.repeat(repeats, 0).repeat(repeats, 1)
+        for picture in (road, np.pad(road, 9, constant_values=True)):
+            assert load(Image.fromarray(picture)) == fm.Maze(picture)
 
 
 def test_doubtful_ends_are_named(cli):

@@ -41,6 +41,23 @@ def test_our_own_margin_is_not_fenced(tmp_path, suffix):
     assert fm.load(tmp_path / f"maze{suffix}") == maze
 
 
+@pytest.mark.parametrize("suffix", sorted(suffixes.PICTURES - {".png"}))
+def test_a_picture_that_would_load_with_fences_is_refused(tmp_path, suffix):
+    file, grid = tmp_path / f"maze{suffix}", np.pad(MAZE, 3, constant_values=True)
+    fm.save(file, grid)
+    opened = grid.copy()
+    opened[3, 4] = opened[-4, -5] = True
+    with pytest.raises(ValueError, match=r"margin.*PNG"):
+        fm.save(file, opened)
+    assert np.array_equal(fm.load(file), grid)
+
+
+@pytest.mark.parametrize("route", [None, [(1, 1)]])
+def test_save_needs_a_path(route):
+    with pytest.raises(TypeError, match="path, whose suffix names the format"):
+        fm.save(io.BytesIO(), MAZE, route)
+
+
 def test_other_programs_read_our_files(tmp_path):
     for suffix, read in {
         ".pbm": lambda file: np.asarray(Image.open(file).convert("L")) > 0,

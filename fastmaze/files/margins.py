@@ -28,11 +28,29 @@ def _wall_bounds(maze: Maze) -> tuple[int, int, int, int] | None:
     return (int(down[0]), int(across[0]), int(down[-1]), int(across[-1])) if len(down) else None
 
 
+def _framed(maze: Maze) -> Outline | None:
+    from fastmaze.files import frames
+
+    return frames.framed(maze, outer_wall)
+
+
+def _past_frame(maze: Maze, wall: Outline) -> Outline:
+    """Look for a maze within a rectangular wall, if it is closed and road runs all round inside."""
+    if len(wall.openings) or not wall.walled:
+        return wall
+    (top, left), (bottom, right) = wall.at(np.array([0, len(wall.is_open) // 2])).tolist()
+    for inset in range(1, min(bottom - top, right - left) // 2):
+        ring = box(maze, top + inset, left + inset, bottom - inset, right - inset).is_open
+        if ring[0] and ring[len(ring) // 2]:
+            return (_framed(maze) if ring.all() else None) or wall
+    return wall
+
+
 def outer_wall(maze: Maze) -> Outline:
     """Return the outer wall of a drawn maze, or else its border."""
     edge = border(maze)
     if (edge.walled and len(edge.openings) <= 2) or len(edge.openings) > _MOST_OPENINGS:
-        return edge
+        return _past_frame(maze, edge)
     if not (bounds := _wall_bounds(maze)):
         return edge
     top, left, bottom, right = bounds
@@ -41,12 +59,12 @@ def outer_wall(maze: Maze) -> Outline:
         sampled_rows(maze, top, bottom + 1)[:, left : right + 1].mean() >= _LEAST_ROAD
     )
     if frame.walled and len(frame.openings) <= 2:
-        return frame
+        return _past_frame(maze, frame)
     if corridor_width(maze) < _ROUGH and (frame.walled or len(frame.openings) > _MOST_OPENINGS):
         return frame if frame.walled else edge
     from fastmaze.files import silhouette
 
-    return silhouette.trace(maze) or (frame if frame.walled else edge)
+    return _framed(maze) or silhouette.trace(maze) or (frame if frame.walled else edge)
 
 
 def _fence(maze: Maze, outline: Outline, first: int, end: int) -> NDArray[np.intp] | None:
@@ -66,17 +84,25 @@ def _fence(maze: Maze, outline: Outline, first: int, end: int) -> NDArray[np.int
     return None
 
 
-def add_fences(maze: Maze, outline: Outline) -> None:
-    """Fence the margin of a maze that is still being read. `render` leaves the fences out."""
+def fences(maze: Maze, outline: Outline) -> NDArray[np.intp]:
+    """Return the road cells that must become wall."""
     height, width = maze.shape
     corners = np.array([0, height - 1]), np.array([0, width - 1])
     if not outline.walled or len(outline.openings) < 2 or outline.contains(*corners).all():
-        return
+        return np.empty((0, 2), int)
     firsts, lengths = outline.openings.T
     nexts = np.append(firsts[1:], firsts[0] + len(outline.is_open))
-    fences = [_fence(maze, outline, *ends) for ends in zip(firsts + lengths, nexts, strict=True)]
-    cells = np.concatenate([np.empty((0, 2), int), *(f for f in fences if f is not None)])
+    rays = [_fence(maze, outline, *ends) for ends in zip(firsts + lengths, nexts, strict=True)]
+    cells = np.concatenate([np.empty((0, 2), int), *(ray for ray in rays if ray is not None)])
+    rows, (down, across) = grids.plane_rows(maze._plane, maze.shape), cells.T
+    return cells[rows[down, across >> 3] >> (across & 7) & 1 != 0]
+
+
+def add_fences(maze: Maze, outline: Outline) -> None:
+    """Fence the margin of a maze that is still being read. `render` leaves the fences out."""
+    if not len(cells := fences(maze, outline)):
+        return
+    maze._derived["fences"] = cells
     rows, (down, across) = grids.plane_rows(maze._plane, maze.shape), cells.T
     bits = (1 << (across & 7)).astype(np.uint8)
-    maze._derived["fences"] = cells[rows[down, across >> 3] & bits != 0]
     np.bitwise_and.at(rows, (down, across >> 3), ~bits)

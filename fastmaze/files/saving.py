@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from fastmaze import grids, memory
-from fastmaze.files import answers, arrays, number_grids, pbm, suffixes, text
+from fastmaze.files import answers, arrays, margins, number_grids, pbm, suffixes, text
 from fastmaze.files.answers import as_route
 from fastmaze.files.atomic import replacing
 from fastmaze.files.reading import MAX_CELLS, Stream
@@ -24,6 +24,10 @@ _LONGEST_SIDE = {".jpg": 65_500, ".jpeg": 65_500, ".gif": 65_535, ".webp": 16_38
 
 
 def checked_suffix(file: Target, *, solved: bool) -> str:
+    if not isinstance(file, str | os.PathLike):
+        raise TypeError(
+            f"save needs a path, whose suffix names the format, not {type(file).__name__}"
+        )
     suffix = suffixes.of(file)
     known = suffixes.WRITTEN - {".pbm"} if solved else suffixes.WRITTEN
     if suffix not in known:
@@ -66,6 +70,11 @@ def _write_pixels(stream: Stream, suffix: str, maze: Maze) -> None:
         comments = PngImagePlugin.PngInfo()
         comments.add_text("Comment", stamp_of(maze))
         _write_picture(stream, suffix, image, pnginfo=comments)
+    elif len(margins.fences(maze, margins.outer_wall(maze))):
+        raise ValueError(
+            f"this maze has a margin, which loading a {suffix} file would fence off; "
+            "save it as PNG (.png), which loads exactly as it was saved"
+        )
     else:
         _write_picture(stream, suffix, image.convert("L"))
 
