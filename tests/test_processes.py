@@ -12,7 +12,7 @@ from tests.commands import ROOT, printed_by
 SOLVE = """
     import fastmaze as fm
     from fastmaze.kernels import depth_first
-    route = fm.find_path([[1, 1], [1, 1]], (0, 0), (1, 0))
+    route = fm.find_path(fm.Maze([[1, 1], [1, 1]]), (0, 0), (1, 0))
     print(route[1], len(depth_first.trace.stats.cache_hits))
 """
 
