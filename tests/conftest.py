@@ -1,5 +1,10 @@
 import pytest
+import signal
+
 from hypothesis import HealthCheck, settings
+
+# A background job starts with Ctrl-C ignored, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 import fastmaze.cli
 

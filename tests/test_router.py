@@ -201,8 +201,8 @@ def test_ctrl_c_stops_a_build(monkeypatch):
     def interrupted(graph, nodes, most, prices, space):
         before = graph.tally["work_left"] = 1 << 40
         passes = np.tile(nodes, 400)
-        threading.Timer(0.005, _thread.interrupt_main).start()
         try:
+            threading.Timer(0.005, _thread.interrupt_main).start()
             remove_cheap(graph, passes, -1, prices, space)
         finally:
             work_done.append((before - graph.tally["work_left"].item()) / (16 * passes.size))

@@ -128,9 +128,8 @@ def remove_cheap(
             give_up(graph)
             return
         count = _list_shortcuts(graph, node, space)
-        prices[u(node)] = EDGE_PRICE * record.degree + _SHORTCUT_PRICE * count // max(
-            1, record.degree
-        )
+        added = _SHORTCUT_PRICE * count // max(1, record.degree)
+        prices[u(node)] = EDGE_PRICE * record.degree + added
         if prices[u(node)] > most:
             continue
         prices[u(node)] = REMOVED
