@@ -83,7 +83,9 @@ def test_endless_input_is_read_only_a_little_ahead():
 
 
 def test_a_folder(folder):
-    assert folder() == (2, "3 solved, 1 unsolvable, 1 bad\n", "")
+    status, out, err = folder()
+    assert (status, out) == (2, "3 solved, 1 unsolvable, 1 bad\n")
+    assert "out.jsonl" in err and "bad.txt: line 2" in err
     found = {Path(file).name: record["found"] for file, record in records().items()}
     assert found == {
         "a.txt": True,
@@ -132,6 +134,23 @@ def test_an_output_that_is_not_this_runs_is_untouched(folder, content):
     assert ("not an output" if content else "options") in err
 
 
+def test_a_rerun_from_another_folder_knows_its_files(folder, cli, monkeypatch):
+    folder()
+    monkeypatch.chdir("mazes")
+    for name in (".", "../mazes"):
+        assert "4 kept" in cli("batch", name, "-o", "../out.jsonl", "--workers", 1)[1]
+        assert len(records("../out.jsonl")) == 5
+
+
+def test_a_moved_folder_keeps_its_records(folder, monkeypatch):
+    folder()
+    for name in ("mazes", "out.jsonl"):
+        os.renames(name, f"moved/{name}")
+    monkeypatch.chdir("moved")
+    assert "4 kept" in folder()[1]
+    assert len(records()) == 5
+
+
 def test_two_runs_cannot_share_an_output(folder):
     with journal.exclusive("out.jsonl"):
         assert "another run" in folder()[2]
@@ -162,7 +181,7 @@ def test_a_manifest(cli):
         return [json.loads(line)["cost"] for line in Path("out.jsonl").read_text().splitlines()]
 
     assert run([9, 8], [1, 1]) == [16, 1]
-    assert run([2, 1], [9, 8]) == [16, 2]
+    assert run([2, 1], [9, 8]) == [16, 1, 2]
     Path("list.jsonl").write_text('{"file": "a"}\n{"file": \n')
     assert "line 2" in cli("batch", "--manifest", "list.jsonl", "-o", "new.jsonl")[2]
 

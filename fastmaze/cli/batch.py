@@ -48,7 +48,7 @@ def batch(
     jobs = inputs.list_jobs(files, manifest, [output, given["costs"]])
     with journal.exclusive(output):
         jobs, counts = journal.resume(output, jobs, options)
-        kept = counts.total()
+        kept, first_error = counts.total(), None
         if scheduler is not None and jobs:
             place = executors.cluster(scheduler, _tell)
         else:
@@ -64,7 +64,10 @@ def batch(
                     lines.write(journal.line_of(record))
                     lines.flush()
                     counts[journal.outcome(record)] += 1
+                    first_error = first_error or record["error"]
                     progress.update()
     tally = ", ".join(f"{counts[name]:,} {name}" for name in ("solved", "unsolvable", "bad"))
     click.echo(tally + (f" ({kept:,} kept from an earlier run)" if kept else ""))
+    if first_error:
+        _tell(f'see "error" in {output} for each bad file; the first is {first_error}')
     return BAD_INPUT if counts["bad"] else 0

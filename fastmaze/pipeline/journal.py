@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import filelock
 
@@ -13,7 +14,19 @@ from fastmaze.pipeline.jobs import Job, Options, Record, absolute, plain, versio
 
 Key = tuple[str, str]
 
-_FIELDS = {"file", "found", "start", "goal", "cost", "error", "options", "overrides", "versions"}
+_FIELDS = {
+    "file",
+    "found",
+    "start",
+    "goal",
+    "cost",
+    "error",
+    "path",
+    "options",
+    "overrides",
+    "versions",
+}
+_KINDS = ("file", str), ("path", str), ("overrides", dict)
 _OPENING = b'{"file": "'  # of every line that we write
 
 
@@ -40,10 +53,6 @@ def exclusive(output: str) -> Iterator[None]:
         lock.release()
 
 
-def _key(path: str, overrides: Options) -> Key:
-    return path, json.dumps(overrides, sort_keys=True) if overrides else ""
-
-
 def _records(output: str, options: Options) -> Iterator[Record | None]:
     """Yield each line's record, or None for a blank line or a last one that was cut short."""
     with open(output, "rb") as lines:
@@ -57,7 +66,7 @@ def _records(output: str, options: Options) -> Iterator[Record | None]:
                     continue
                 record = None
             ours = isinstance(record, dict) and record.keys() >= _FIELDS
-            if not ours or not isinstance(record["file"], str):
+            if not ours or not all(isinstance(record[name], kind) for name, kind in _KINDS):
                 raise ValueError(
                     f"{output} is not an output of fastmaze batch (see its line {number}), and is "
                     "left as it is; give -o another name"
@@ -73,26 +82,41 @@ def _records(output: str, options: Options) -> Iterator[Record | None]:
 def resume(output: str, jobs: list[Job], options: Options) -> tuple[list[Job], Counter[str]]:
     """Drop the records that must be redone. Return the jobs left and the outcomes of the others.
 
-    Good records of files that this run does not name are kept, and not counted.
+    Good records of items that this run does not name are kept, and not counted, unless the
+    run names their file and it has changed.
     """
-    waiting = {_key(job.path, plain(job.overrides)): job for job in jobs}
+    real_folder = cache(os.path.realpath)
+
+    def key_of(path: str, overrides: Options) -> Key:
+        folder, name = os.path.split(path)
+        own = json.dumps(overrides, sort_keys=True) if overrides else ""
+        return os.path.join(real_folder(folder), name), own
+
+    waiting = {key_of(job.path, plain(job.overrides)): job for job in jobs}
     done: Counter[str] = Counter()
     if not os.path.exists(output):
         return list(waiting.values()), done
     if not os.path.isfile(output):
         raise ValueError(f"{output} is not a regular file; give -o the name of one")
-    named = {job.path for job in jobs}
+    items, files = set(waiting), {path for path, _ in waiting}
     keep = bytearray()
     for record in _records(output, plain(options)):
         if record is None or outcome(record) == "bad":
             keep.append(False)
             continue
-        key = _key(absolute(record["file"]), record["overrides"])
+        path, overrides = record["path"], record["overrides"]
+        key = recorded = key_of(path, overrides)
+        if key[0] not in files and not os.path.exists(path):  # its folder may have been moved
+            key = key_of(absolute(record["file"]), overrides)
         fresh = key in waiting and record["versions"] == versions(waiting[key], options)
         if fresh:
             del waiting[key]
             done[outcome(record)] += 1
-        keep.append(fresh or key[0] not in named)
+        if fresh or recorded[0] not in files:
+            keep.append(True)
+        else:
+            now = versions(Job(path, path, overrides), options)
+            keep.append(recorded not in items and record["versions"] == now)
     if not all(keep):
         with replacing(output) as new, open(output, "rb") as old:
             new.writelines(line for line, kept in zip(old, keep, strict=True) if kept)

@@ -14,7 +14,9 @@ def _record(job: Job, options: Options) -> Record:
     raise_if_cancelled()
     search = {**options, **job.overrides}
     record: Record = dict.fromkeys(["file", "found", "start", "goal", "cost", "error"])
-    record.update(file=job.file, options=plain(options), overrides=plain(job.overrides))
+    record.update(
+        file=job.file, path=job.path, options=plain(options), overrides=plain(job.overrides)
+    )
     record["versions"] = versions(job, options)  # before reading, so that a change then is seen
     route = None
     try:
