@@ -1,6 +1,7 @@
 import io
 import json
 import pprint
+from textwrap import indent
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tests.commands import CLASSIC
 
 GRID = np.loadtxt(CLASSIC, int)
 ROWS = GRID.tolist()
+NUMBERED = [[number, *row] for number, row in enumerate(ROWS, 1)]
 
 
 def load(content, **options):
@@ -54,6 +56,18 @@ SPELLINGS = {
     "named columns": ",".join("ABCDEFGHIJ") + "\n" + table(","),
     "numbered columns": table(",", [range(10), *ROWS]),
     "pandas": table(",", [["", *range(10)], *([i, *row] for i, row in enumerate(ROWS))]),
+    "R": table(",", [["", *(f"V{i}" for i in range(10))], *NUMBERED], '"{}"'),
+    "spreadsheet labels": table("\t", [["", *"ABCDEFGHIJ"], *NUMBERED]),
+    "named rows": table(",", [["", *"ABCDEFGHIJ"], *([f"r{n}", *row] for n, *row in NUMBERED)]),
+    "numbered rows": table(" ", NUMBERED),
+    "numbered columns of 255": table(",", [range(10), *GRID * 255]),
+    "strings of digits": json.dumps(table("").split()),
+    "drawn in strings": "maze = " + json.dumps(drawing("█", " ").splitlines(), indent=1),
+    "drawn in empty cells": drawing("X", "", separator=","),
+    "drawn with gaps and spaces": drawing(floor=" ", separator=" "),
+    "underlined title": "My maze\n-------\n" + drawing(floor=" "),
+    "title over a wall of dashes": "My maze\n" + drawing("-"),
+    "stray spaces": " " * 20 + "\n" + indent(drawing(floor=" ").replace("\n", "  \n"), " "),
     "JSON": json.dumps(ROWS),
     "indented JSON": json.dumps(ROWS, indent=2),
     "Python": "maze = " + pprint.pformat(ROWS),
@@ -99,6 +113,64 @@ def test_a_lettered_field_is_not_taken_for_a_maze_walled_in_ones():
     assert fm.shortest_path(load("S1111\n11011\n11011\n1111G")).cost == 7
 
 
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        (",A,B,C\n1,1,1,1\n2,0,0,0\n3,1,1,1\n", "111 000 111"),
+        (",A,B\n1,1,0\n2,0,0\n", "10 00"),
+        ("0,1,2\n1,0,1\n1,0,1\n", "101 101"),
+        ("0,1,2\n0,0,2\n0,0,2\n", "011 001 001"),
+        ("S,1,1\n0,0,1\nG,1,1", "111 001 111"),
+        ('["111","001","111"]', "111 001 111"),
+        ("S # G\n  #  \n     \n", "11011 11011 11111"),
+        (" S# \n ## \n G# \n", "1101 1001 1101"),
+        ("     \nS### \n    G\n\n", "11111 10001 11111"),
+        ("\tS #\n\t  G\n", "110 111"),
+        ("S #  \n  #G\n", "1101 1101"),
+        ("S,X,G\n,X,\n,,\n", "101 101 111"),
+        ("  #####  \n  S # G  \n  #####  \n         \n", "00000 11011 00000"),
+        (" S #### \n #  # # \n #### G \n", "110000 011010 000011"),
+        ("Maze\n-----\n#S###\n#...#\n###G#\n", "01000 01110 00010"),
+    ],
+)
+def test_small_files_keep_their_cells_and_no_more(content, rows):
+    assert table("", np.asarray(load(content)) * 1).split() == rows.split()
+
+
+@pytest.mark.parametrize(
+    ("wall", "floor", "separator"), [("#", "0", ""), (1, " ", ""), (1, ".", ""), (1, "", ",")]
+)
+def test_drawings_with_digits_need_their_wall_named(wall, floor, separator):
+    content = drawing(str(wall), floor, separator=separator)
+    assert load(content, wall=wall) == fm.Maze(GRID, (1, 0), (9, 8))
+    with pytest.raises(ValueError, match="--wall"):
+        load(content)
+
+
+def test_row_numbers_are_not_floor():
+    with pytest.raises(ValueError, match="rows are numbered"):
+        load("1,X,S,X\n2,X,,X\n3,X,G,X\n", wall="X")
+
+
+@pytest.mark.parametrize("size", [5, 7, 21])
+@pytest.mark.parametrize("marks", ["  ", "SG"])
+def test_stray_space_is_no_way_round_a_wall(size, marks):
+    cells = np.where(fm.generate("kruskal", (size, size), seed=size), " ", "#")
+    for ends in (([0, -1], [1, -2]), ([0, 1], [1, 0]), ([1, -2], [-1, -1])):
+        opened = cells.copy()
+        opened[ends] = list(marks)
+        blank = [" " * (size + 4) + "\n"]
+        padded = blank + ["  " + "".join(row) + "  \n" for row in opened] + blank
+        assert load("".join(padded)) == load(table("", opened))
+
+
+@pytest.mark.parametrize("name", ["route.json", "route.csv"])
+def test_a_route_is_no_maze(name, tmp_path):
+    fm.save(tmp_path / name, GRID, fm.shortest_path(GRID, (1, 0), (9, 8)))
+    with pytest.raises(ValueError, match="cells of a route"):
+        fm.load(tmp_path / name)
+
+
 def test_trimmed_spaces_are_floor():
     padded = "#######\nS   #  \n### # #\n#     #\n#######\n"
     assert load(padded) == load(padded.replace("  \n", "\n"))
@@ -133,6 +205,11 @@ def test_a_map_has_no_ends_of_its_own():
         ("1 0 1 1\n1 0 1\n1 1 1\n", "line 1 has 4 cells"),
         ("1 ? 1\n1 0 1\n1 1 1\n", r"line 1, cell 2 is '\?'"),
         ("1,0,1\n1,,1\n1,1,1\n", "line 2, cell 2 is empty"),
+        ("1,0,1,\n,1,0,1", "line 2, cell 1 is empty"),
+        (",1,0,1\n1,1,0,1\n1,1,0,1", "line 1, cell 1 is empty"),
+        (drawing() + "\n" + drawing(), "second maze .* line 12"),
+        (table(" ") + "\n" + table(" "), "second maze .* line 12"),
+        ("S # # G\n    #\n", "floor or spacing"),
         ("1 0 1\n1 -1 1\n", r"\(1, 1\) is -1.*--wall -1"),
         ("#?###\n#S.G#\n#####\n", r"line 1, column 2 has the unknown character '\?'.*--wall"),
         ("#####\n#S.G\n#####\n", "line 2 has 4 cells"),

@@ -20,6 +20,7 @@ from fastmaze.search import find_path
 File = str | os.PathLike[str] | Stream
 
 _LEAST_ROAD = 0.25  # of a maze's cells
+_MOST_OPEN = 1 / 3  # of a border that can be called an outer wall
 _HEAD_BYTES = 512
 _PICTURE = re.compile(rb"P[1-7]\s+[#\d]|GIF8[79]a|.*\0", re.DOTALL)
 
@@ -95,7 +96,7 @@ class Source:
         closed = edge.walled and len(edge.openings) <= 2
         if closed and sampled_rows(other).mean() >= _LEAST_ROAD:
             return True
-        return not edge.mostly_open and find_path(other) is not None
+        return edge.is_open.mean() <= _MOST_OPEN and find_path(other) is not None
 
 
 @contextmanager

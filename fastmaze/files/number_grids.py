@@ -11,6 +11,7 @@ from fastmaze.ends import Cell
 from fastmaze.files.number_rows import CELL, Rows, find_rows, split
 from fastmaze.files.reading import (
     GOAL_LETTERS,
+    LETTERS,
     START_LETTERS,
     Reading,
     Stream,
@@ -21,7 +22,7 @@ from fastmaze.files.reading import (
 
 Letters = list[tuple[str, Cell]]
 
-_LETTERS = frozenset(START_LETTERS + GOAL_LETTERS)
+_LETTERS = frozenset(LETTERS)
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -88,17 +89,17 @@ def _bands(rows: Rows, letters: Letters, road: int) -> Iterator[NDArray[Any]]:
             yield _spelled_out(rows, index, letters, road) if values is None else values
 
 
-def _checked_rows(lines: list[str]) -> Rows:
+def _checked_rows(lines: list[str], guess_labels: bool) -> Rows:
     """Refuse rows too short for their cells before a grid of that width is allocated."""
-    rows = find_rows(lines)
+    rows = find_rows(lines, guess_labels)
     for index, text in enumerate(rows.texts):
         if len(text) < rows.width:
             _spelled_out(rows, index, [], 0)
     return rows
 
 
-def read(lines: list[str], wall: Wall) -> Reading:
-    rows, value = _checked_rows(lines), wall_number(wall)
+def read(lines: list[str], wall: Wall, *, guess_labels: bool) -> Reading:
+    rows, value = _checked_rows(lines, guess_labels), wall_number(wall)
     letters: Letters = []
     bands = _bands(rows, letters, road=int(value == 0))
     maze = from_bands((len(rows.texts), rows.width), bands, value)
@@ -108,7 +109,7 @@ def read(lines: list[str], wall: Wall) -> Reading:
 
 
 def read_values(lines: list[str]) -> NDArray[Any]:
-    rows = _checked_rows(lines)
+    rows = _checked_rows(list(map(str.rstrip, lines)), guess_labels=False)  # costs may count up
     letters: Letters = []
     values = np.concatenate(list(_bands(rows, letters, 0)))
     for letter, (row, col) in letters:

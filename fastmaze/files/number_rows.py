@@ -1,13 +1,15 @@
 """Find the rows of a number grid among titles, sizes, labels and brackets."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fastmaze.files.reading import GOAL_LETTERS, START_LETTERS
+from fastmaze.files.reading import LETTERS, check_one_maze
 
 CELL = re.compile(
     rf"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)|true|false"
-    rf"|[{START_LETTERS}{GOAL_LETTERS}]",
+    rf"|[{LETTERS}]",
     re.IGNORECASE | re.ASCII,
 )
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -102,27 +104,86 @@ def _size_lines(rows: Rows) -> int:
     return 0
 
 
-def _drop_labels(rows: Rows) -> Rows:
-    """Leave out the numbered columns, and perhaps rows, of a table such as pandas writes."""
+def _counts(labels: Iterable[str]) -> bool:
+    """Say whether labels count up from 0 or from 1."""
+    offsets = (
+        int(label) - index if label.isdecimal() and len(label) < 10 else None
+        for index, label in enumerate(labels)
+    )
+    first = next(offsets)
+    return first in (0, 1) and all(offset == first for offset in offsets)
+
+
+def _first_cells(rows: Rows) -> Iterator[str]:
+    return (
+        text[:_SAMPLE].split(rows.separator.strip() or None, 1)[0].strip() for text in rows.texts
+    )
+
+
+def _are_labels(cells: list[str], others: list[str], separator: str) -> bool:
+    """Three cells may count up by chance, if the last is a value that the grid uses."""
+    if len(cells) < 3 or not _counts(cells):
+        return False
+    return len(cells) > 3 or not any(cells[-1] in split(text, separator)[1:] for text in others)
+
+
+def _drop_labels(rows: Rows, title: str, margins: dict[int, int], guess: bool) -> Rows:
+    """Leave out the labels of a table. Without `guess`, only an empty corner shows them."""
     numbers, texts, separator, width = rows
-    if not separator or len(texts) < 2 or width < 4 or texts[0][0] not in "01":
+    if not separator or len(texts) < 2 or width < 2:
         return rows
-    first, labels = int(texts[0][0]), split(texts[0], separator)
-    if labels != list(map(str, range(first, first + len(labels)))):
-        return rows
-    if len(labels) == width - 1:
-        parts = [text.split(separator.strip() or None, 1) for text in texts[1:]]
-        if all(part[0].strip() == str(index) for index, part in enumerate(parts, first)):
-            return Rows(numbers[1:], [part[-1].strip() for part in parts], separator, width - 1)
-    elif set(split(texts[1], separator)) <= {"0", "1", "0.0", "1.0", "True", "False"}:
-        return Rows(numbers[1:], texts[1:], separator, width)
-    return rows
+    top = split(texts[0], separator)
+    below = Rows(numbers[1:], texts[1:], separator, width)
+    if len(top) == width - 1 and (_counts(top) or top == ["A", "B"]):
+        indented = margins.get(numbers[0], 0) > margins.get(numbers[1], 0)
+        if not (cornered := (indented and width > 2) or _counts(_first_cells(below))):
+            return rows
+        rows = below
+    else:
+        indented = margins.get(numbers[0] - 1, 0) > margins.get(numbers[0], 0)
+        cornered = indented and len(split(title, separator)) == width - 1 > 1
+        if guess and len(top) == width and _are_labels(top, below.texts, separator):
+            rows = below
+    if not cornered:
+        counted = guess and _counts(_first_cells(rows))
+        if not (counted and _are_labels(list(_first_cells(rows)), rows.texts, separator)):
+            return rows
+    cut = [text.split(separator.strip() or None, 1)[1:] for text in rows.texts]
+    return Rows(rows.numbers, ["".join(rest).strip() for rest in cut], separator, width - 1)
 
 
-def find_rows(lines: list[str]) -> Rows:
+def _margins(numbered: list[tuple[int, str]], separator: str) -> dict[int, int]:
+    """Return how many empty cells each line starts with."""
+    if separator in ("", " "):
+        return {}
+    return {
+        number: line[: len(line) - len(line.lstrip(_PADDING + '"'))].count(separator)
+        for number, line in numbered
+        if line[0] in _PADDING or line[0] == '"'
+    }
+
+
+def _check_layout(rows: Rows, margins: dict[int, int]) -> None:
+    """Refuse a row that an empty cell would shift, and a second grid below the first."""
+    least = min(margins.get(number, 0) for number in rows.numbers)
+    for number in rows.numbers:
+        if margins.get(number, 0) > least:
+            raise ValueError(f"line {number}, cell {least + 1} is empty; fill it in")
+
+    def walls_in(row: int) -> list[bool]:
+        cells = split(rows.texts[row], rows.separator)
+        usual = Counter(cells).most_common(1)[0][0]
+        return [cell == usual for cell in cells]
+
+    if rows.width > 4:
+        check_one_maze(rows.numbers, walls_in)
+
+
+def find_rows(lines: list[str], guess_labels: bool) -> Rows:
     numbered = [(number, line) for number, line in enumerate(lines, 1) if line]
     last = next((line for _, line in reversed(numbered) if line.strip(_PADDING)), "")
-    if any(bracket in last for bracket in "]})") or any(_LIST.match(line) for line in lines[:8]):
+    listed = any(bracket in last for bracket in "]})") or any(map(_LIST.match, lines[:8]))
+    if listed:
         numbered = _bracketed(lines)
     numbers, texts = [], []
     for number, line in numbered:
@@ -140,4 +201,10 @@ def find_rows(lines: list[str]) -> Rows:
     first = _past_titles(texts, 0, separator, width)
     if sizes := _size_lines(Rows(numbers[first:], texts[first:], separator, width)):
         first = _past_titles(texts, first + sizes, separator, width)
-    return _drop_labels(Rows(numbers[first:], texts[first:], separator, width))
+    rows = Rows(numbers[first:], texts[first:], separator, width)
+    if listed:
+        return rows
+    margins = _margins(numbered, separator)
+    rows = _drop_labels(rows, texts[first - 1] if first else "", margins, guess_labels)
+    _check_layout(rows, margins)
+    return rows

@@ -1,7 +1,7 @@
 """What every reader returns, and the steps that readers share."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -17,6 +17,7 @@ Wall = float | str | None  # a number for number grids, characters for drawings
 
 MAX_CELLS = 1 << 30  # of a picture or drawing, which is held whole while it is read
 START_LETTERS, GOAL_LETTERS = "SAPsap", "EGFBegfb"
+LETTERS = START_LETTERS + GOAL_LETTERS
 
 
 @dataclass
@@ -49,6 +50,21 @@ def check_complete(promised: int, held: int) -> None:
         raise ValueError(
             f"it is truncated: its header promises {promised:,} bytes of cells, and {held:,} follow"
         )
+
+
+def check_one_maze(numbers: list[int], walls_in: Callable[[int], list[bool]]) -> None:
+    """Refuse an empty line between two outer walls. `numbers` are the lines of the rows."""
+    gaps = [row for row in range(1, len(numbers)) if numbers[row] > numbers[row - 1] + 1]
+    if 2 * len(gaps) >= len(numbers) - 1:
+        return  # double spacing
+    for row in gaps:
+        sides = [(walls.count(False), len(walls)) for walls in map(walls_in, (row - 1, row))]
+        closed = all(road <= max(2, width // 4) and 2 * road < width for road, width in sides)
+        if closed and 1 < row < len(numbers) - 1:
+            raise ValueError(
+                f"a second maze seems to start at line {numbers[row]}; keep one maze a file, or "
+                "if it is all one, delete the empty line above"
+            )
 
 
 def wall_number(wall: Wall) -> float:
