@@ -1,12 +1,12 @@
-import pytest
 import signal
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+import fastmaze.cli
 
 # A background job starts with Ctrl-C ignored, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-import fastmaze.cli
 
 # The first example of a test may wait for the compiler.
 settings.register_profile(
