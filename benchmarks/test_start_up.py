@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+import fastmaze as fm
 from tests.commands import CLASSIC, output_of
 
 pytestmark = pytest.mark.wide
@@ -12,6 +13,8 @@ COMMANDS = {
     "solve": ["solve", CLASSIC],
     "solve --dfs": ["solve", CLASSIC, "--dfs"],
     "solve, first run ever": ["solve", CLASSIC],
+    "solve 51², first run ever": ["solve", "51.txt"],
+    "solve 301², first run ever": ["solve", "301.txt"],
     "generate": ["generate", "kruskal", "301x301", "-o", "maze.png"],
     "--help": ["--help"],
 }
@@ -21,6 +24,8 @@ COMMANDS = {
 @pytest.mark.parametrize("case", COMMANDS)
 def test_start_up(timed, tmp_path, case, solver):
     (tmp_path / "script.py").write_text(SCRIPT)
+    for side in (51, 301):
+        fm.save(tmp_path / f"{side}.txt", fm.generate("kruskal", (side, side), seed=0))
     arguments = ["-m", "fastmaze", *COMMANDS[case]] if solver == "fastmaze" else ["script.py"]
     cold = solver == "fastmaze" and "first" in case
     caches = itertools.count() if cold else itertools.repeat(0)
@@ -29,5 +34,8 @@ def test_start_up(timed, tmp_path, case, solver):
         cache = {"NUMBA_CACHE_DIR": str(tmp_path / str(next(caches)))}
         return output_of(*arguments, cwd=tmp_path, env=cache)[0]
 
-    run()
-    assert timed("start-up", case, solver, lambda: [run(), run()], per=2, slow=True) == [0, 0]
+    runs = 1 if cold else 3
+    assert cold or run() == 0
+    assert not any(
+        timed("start-up", case, solver, lambda: [run() for _ in range(runs)], per=runs, slow=True)
+    )

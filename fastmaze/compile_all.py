@@ -11,7 +11,7 @@ def warmup() -> None:
     """Compile every kernel and cache it on disk, so that no later call or process waits."""
     for kind in KINDS:
         fm.generate(kind, (5, 5), seed=0)
-    for side in (5, 400):  # small grids take shorter ways
+    for side in (5, 40, 400):  # small grids take shorter ways
         grid = np.ones((side, side), np.uint8)
         ends = (0, 0), (1, 1)
         for search in (
@@ -22,6 +22,7 @@ def warmup() -> None:
             fm.shortest_paths,
         ):
             search(grid, *ends)
+            search(fm.Maze(grid), *ends)
         fm.distances(grid, ends)
         fm.distances(grid, ends[0])
         fm.components(grid)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fastmaze import grids, memory, scratch, small
 from fastmaze.ends import locate
-from fastmaze.kernels import breadth_first, depth_first, flood, shortest, trail
+from fastmaze.kernels import breadth_first, depth_first, flood, shortest, trail, wavefront
 from fastmaze.kernels.layout import NO_ROOM, pitch_of
 from fastmaze.kernels.small import depth_first_route, shortest_route
 from fastmaze.maze import Maze, as_maze
@@ -102,7 +102,9 @@ def shortest_path(
     if (route := small.route(shortest_route, maze, start, goal)) is not NotImplemented:
         return route
     maze = as_maze(maze)
-    search = breadth_first.search if maze._plane.size < shortest.SMALL_PLANE else shortest.search
+    search = shortest.search
+    if maze._plane.size < shortest.SMALL_PLANE:  # choosing here spares compiling the others
+        search = wavefront.search if max(maze.shape) <= wavefront.SIDE else breadth_first.search
     return _route(search, trail.trace, trail.PLANES, maze, start, goal)
 
 

@@ -297,6 +297,7 @@ def test_headers_that_promise_too_much(content, message):
 
 def test_pillows_own_limit_neither_applies_nor_changes(monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    monkeypatch.setattr("fastmaze.files.pictures._BAND_PIXELS", 50)  # always far below the limit
     with warnings.catch_warnings(action="error"):
         assert load(painted(0, 255)) == MAZE
     assert Image.MAX_IMAGE_PIXELS == 100

@@ -28,6 +28,7 @@ def check_every_search(grid, start, goal):
     for form in (grid, fm.Maze(grid)):  # a small array takes another way
         assert fm.reachable(form, start, goal) is bool(np.isfinite(expected[goal]))
     route = fm.shortest_path(grid, start, goal)
+    assert route == fm.shortest_path(fm.Maze(grid), start, goal)
     if np.isfinite(expected[goal]):
         assert oracles.walked_cost(grid, route, start, goal) == route.cost == expected[goal]
     else:

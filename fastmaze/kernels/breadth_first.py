@@ -1,6 +1,6 @@
 """Shortest routes by breadth-first search from both ends: the fastest way along corridors."""
 
-from fastmaze.kernels import lattice, wavefront
+from fastmaze.kernels import lattice
 from fastmaze.kernels.compiler import inline, kernel, subroutine
 from fastmaze.kernels.frontier import (
     CHUNK,
@@ -114,8 +114,6 @@ def search(
     One queue holds both sides, level by level, the start's side first. So the first cell taken
     that the other side has seen is the middle of a shortest route.
     """
-    if wavefront.fits(road, pitch):
-        return wavefront.search(road, start, goal, stack)
     stride, source, target = _choose_stride(road, pitch, start, goal)
     fill_moves(stack, pitch * PLANES, stride, NEXT_LEVEL)
     head = tail = FRONT

@@ -5,7 +5,7 @@ All memory is in one `room`: the route, then the plane, marks, log and stack.
 
 from collections.abc import Callable
 
-from fastmaze.kernels import breadth_first, depth_first, trail
+from fastmaze.kernels import depth_first, shortest, trail
 from fastmaze.kernels.compiler import kernel, template
 from fastmaze.kernels.layout import BAD_QUERY, Words, plane_size, road_position
 from fastmaze.kernels.pack import pack_rows
@@ -51,4 +51,4 @@ def depth_first_route(values: bytes, width: int, ends: int, room: Words) -> int:
 
 @kernel
 def shortest_route(values: bytes, width: int, ends: int, room: Words) -> int:
-    return solve(breadth_first.search, trail.trace, values, width, ends, room)
+    return solve(shortest.search_small, trail.trace, values, width, ends, room)
