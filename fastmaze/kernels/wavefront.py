@@ -82,7 +82,7 @@ def search(
     road: Words, pitch: int, start: int, goal: int, marks: Words, log: Words, stack: Words
 ) -> int:
     """Leave a shortest route in `stack` for `trail.trace`, and return its number of cells."""
-    grid = _BLOCKS + (-(np.int64(stack.ctypes.data) >> 3) & 7)  # on a cache line
+    grid = _BLOCKS + (-(int(np.int64(stack.ctypes.data)) >> 3) & 7)  # on a cache line
     front = grid + 2 * _BLOCK
     for pair in range(_BLOCK):
         row = min(MARGIN + 2 * pair, road.size - 2)
