@@ -3,13 +3,15 @@
 import io
 import numbers
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from fastmaze.grid import packing
-from fastmaze.grid.ends import Cell, CellLike, HasArray, as_cell, locate
+from fastmaze.grid import packing, reshaping
+from fastmaze.grid.ends import Cell, CellLike, CellsLike, HasArray, as_cell, locate
+from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Plane, Shape
 from fastmaze.runtime import memory
 
@@ -26,7 +28,7 @@ class Maze:
     [[True, False], [True, True]]
     """
 
-    __slots__ = ("__weakref__", "_goal", "_start", "plane")
+    __slots__ = ("__weakref__", "_frame", "_goal", "_start", "plane")
 
     def __init__(
         self,
@@ -35,14 +37,19 @@ class Maze:
         goal: CellLike | None = None,
         *,
         wall: float = 0,
+        frame: Frame | None = None,
     ) -> None:
         if type(wall) is not int and not isinstance(wall, numbers.Real | np.bool_):
             raise TypeError(f"wall must be one number, not {wall!r}")
         if isinstance(grid, Maze):
             start = grid.start if start is None else start
             goal = grid.goal if goal is None else goal
+            frame = frame or grid.frame
             grid = grid if wall else grid.plane
         self.plane: Plane = grid if isinstance(grid, Plane) else packing.pack(grid, wall)
+        if frame is not None and frame.shape != self.shape:
+            raise ValueError(f"the frame is for a grid of shape {frame.shape}, not {self.shape}")
+        self._frame = frame
         self._start = None if start is None else self._end(start, "start")
         self._goal = None if goal is None else self._end(goal, "goal")
 
@@ -63,6 +70,44 @@ class Maze:
     def goal(self) -> Cell | None:
         return self._goal
 
+    @property
+    def frame(self) -> Frame | None:
+        """Where its cells lie in the world, if it is a map."""
+        return self._frame
+
+    def _changed_to(self, plane: Plane) -> "Maze":
+        """An end that has become wall is dropped."""
+        ends = (end if end and plane.is_road(end) else None for end in (self.start, self.goal))
+        if "fences" in self.plane.derived:
+            plane.derived["fences"] = self.plane.derived["fences"]
+        return Maze(plane, *ends, frame=self.frame)
+
+    def with_cells(self, cells: CellsLike, road: bool | ArrayLike) -> "Maze":
+        """Return a new maze with some cells opened or walled. `road` may have a flag for each.
+
+        >>> np.asarray(Maze([[1, 0, 1]]).with_cells([(0, 1)], True)).tolist()
+        [[True, True, True]]
+        """
+        return self._changed_to(reshaping.with_cells(self.plane, cells, road))
+
+    def with_clearance(self, radius: float) -> "Maze":
+        """Return a new maze of the cells that are more than `radius` from every wall.
+
+        That is measured in cells, from centre to centre. Outside the grid is wall.
+
+        >>> np.argwhere(Maze(np.ones((3, 4))).with_clearance(1)).tolist()
+        [[1, 1], [1, 2]]
+        """
+        return self._changed_to(reshaping.with_clearance(self.plane, radius))
+
+    def nearest_road(self, cell: CellLike) -> Cell:
+        """Return the road cell that is nearest to `cell` in a straight line.
+
+        >>> Maze([[1, 0, 0, 0, 1]]).nearest_road((0, 3))
+        (0, 4)
+        """
+        return reshaping.nearest_road(self.plane, cell)
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("a Maze holds one bit a cell, so an array of it is always a copy")
@@ -79,7 +124,8 @@ class Maze:
         return hash((self.shape, self.start, self.goal))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.plane.packed_rows, self.shape, self.start, self.goal)
+        frame = self.frame and astuple(self.frame)
+        return _unpickle, (self.plane.packed_rows, self.shape, self.start, self.goal, frame)
 
     def __repr__(self) -> str:
         return f"Maze(shape={self.shape}, start={self.start}, goal={self.goal})"
@@ -92,11 +138,13 @@ class Maze:
         return picture.getvalue()
 
 
-def _unpickle(rows: NDArray[np.uint8], shape: Shape, start: Cell, goal: Cell) -> Maze:
+def _unpickle(
+    rows: NDArray[np.uint8], shape: Shape, start: Cell, goal: Cell, frame: Any = None
+) -> Maze:
     """Pickles name this function and hold plain packed rows, so they outlive any layout."""
     plane = Plane(shape)
     plane.packed_rows[:] = rows
-    return Maze(plane, start, goal)
+    return Maze(plane, start, goal, frame=frame and Frame(*frame))
 
 
 def as_maze(maze: MazeLike, workers: int | None = 1) -> Maze:

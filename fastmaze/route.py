@@ -7,7 +7,14 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from fastmaze.kernels.support.layout import STEPS
+
+MOVES: NDArray[np.int8] = STEPS.astype(np.int8)
+MOVES.setflags(write=False)
+
 _ITERATION_CHUNK = 4096
+_MOVES_CHUNK = 1 << 15  # of a long route at a time, to stay in cache
+_MOVE_OF = np.argsort(MOVES @ (3, 1)).astype(np.uint8)  # by 3 × down + right, from -4 on
 
 
 class Route(Sequence[tuple[int, int]]):
@@ -21,6 +28,24 @@ class Route(Sequence[tuple[int, int]]):
     def __init__(self, cells: NDArray[np.int32], cost: float) -> None:
         self.cells = cells
         self.cost = cost
+
+    @property
+    def moves(self) -> NDArray[np.uint8]:
+        """An index into `MOVES` for each step."""
+        moves = np.empty(len(self) - 1, np.uint8)
+        for first in range(0, len(moves), _MOVES_CHUNK):
+            steps = np.diff(self.cells[first : first + _MOVES_CHUNK + 1], axis=0)
+            if np.abs(steps).max() > 1:
+                raise ValueError("the route has no moves, because its cells are not all neighbours")
+            moves[first : first + len(steps)] = _MOVE_OF.take(3 * steps[:, 0] + steps[:, 1] + 4)
+        return moves
+
+    @property
+    def waypoints(self) -> NDArray[np.int32]:
+        """The ends, and the cells where it turns."""
+        moves, is_kept = self.moves, np.ones(len(self), bool)
+        np.not_equal(moves[1:], moves[:-1], out=is_kept[1:-1])
+        return self.cells.compress(is_kept, axis=0)
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -45,6 +45,28 @@ def structured(draw, least, most):
     return np.asarray(maze).repeat(zoom, 0).repeat(zoom, 1)[:height, :width].copy()
 
 
+def friction(shape, seed=0):
+    """Smooth costs of a wide range."""
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(shape), 3)
+    return np.exp((noise - noise.mean()) / (noise.std() or 1))
+
+
+@st.composite
+def rules(draw):
+    """A function from a grid to its `diagonal` and `costs`."""
+    diagonal, seed = draw(st.booleans()), draw(st.integers(0, 99))
+    make_costs = draw(
+        st.sampled_from(
+            [
+                lambda shape: None,
+                lambda shape: np.random.default_rng(seed).integers(1, 4, shape, np.uint8),
+                lambda shape: friction(shape, seed).astype(np.float32),
+            ]
+        )
+    )
+    return lambda grid: {"diagonal": diagonal, "costs": make_costs(grid.shape)}
+
+
 def road_cells(grid, count, seed=0):
     road = np.argwhere(grid)
     picks = np.random.default_rng(seed).integers(len(road), size=count)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import fastmaze as fm
 from fastmaze import reference
-from fastmaze.grid.costs import as_moves
+from fastmaze.grid.costs import plain_moves
 from fastmaze.grid.ends import locate_all
 from fastmaze.kernels.steps import sample
 from fastmaze.kernels.support.protocol import Query
@@ -30,8 +30,8 @@ def narrow(shape):
     return whole(shape) / 7
 
 
-def wide(shape):
-    return 1.1 ** whole(shape)
+def wider(shape):
+    return 1.3 ** whole(shape)
 
 
 # The engine, the greatest side that it is for, whether moves are diagonal, and what makes costs.
@@ -41,10 +41,10 @@ ROUTES = [
     ("jump_points", 63, True, None),
     ("dial_whole", 700, False, whole),
     ("dial_real", 700, False, narrow),
-    ("cheapest", 700, False, wide),
-    ("cheapest", 700, True, whole),
+    ("cheapest", 700, False, wider),
+    ("cheapest", 700, True, wider),
 ]
-FIELDS = [("distance_field", 700, False, None), ("octile_field", 700, True, None), *ROUTES[3:]]
+FIELDS = [("distance_field", 700, False, None), *ROUTES[3:]]
 
 
 @pytest.fixture
@@ -66,6 +66,9 @@ def test_every_engine_has_a_test_here():
         "reach",
         "detours",
         "breadth_first",
+        "tiles",
+        "first_goal",
+        "approach",
     }
     assert named == {engine.name for engine in FOR_MAZES}
 
@@ -113,7 +116,7 @@ def test_depth_first_and_reach(grid, ran):
 
 
 @pytest.mark.parametrize(
-    ("kind", "engines"), [("rooms", ["detours"]), ("braid", ["detours", "distance_field"])]
+    ("kind", "engines"), [("rooms", ["detours"]), ("random", ["detours", "distance_field"])]
 )
 @pytest.mark.parametrize("side", [65, 301, 699])
 def test_detours_take_open_ground_and_give_up_the_rest(kind, engines, side, ran):
@@ -122,6 +125,62 @@ def test_detours_take_open_ground_and_give_up_the_rest(kind, engines, side, ran)
         expected = oracles.distances(maze, [source])
         assert np.array_equal(fm.distances(maze, source), np.minimum(expected, 2**31 - 1))
         assert take(ran) == engines
+
+
+def test_the_engines_for_questions_round_a_route(ran):
+    maze = fm.generate("caves", (300, 300), seed=1)
+    cells = mazes.road_cells(maze, 9)
+    fm.nearest(maze, maze.start, cells)
+    fm.nearest(maze, maze.start, cells, diagonal=True)
+    fm.approach(maze, maze.start, maze.goal)
+    assert take(ran)[:3] == ["first_goal", "tiles", "approach"]
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@settings(max_examples=25)
+@given(grid=mazes.structured(12, 400), seed=st.integers(0, 99))
+def test_tiles_and_the_queue_give_the_same_floats(grid, diagonal, seed, monkeypatch):
+    costs, (start, *goals) = mazes.friction(grid.shape, seed) ** 2, mazes.road_cells(grid, 4, seed)
+    walled = np.where(grid, np.where(costs < 0.1, 0, costs), np.nan)
+    rules = {"diagonal": diagonal, "costs": costs}
+    terrain = fm.Terrain(
+        walled, diagonal=diagonal, spacing=(1, 1 + seed % 2), cut_corners=seed < 40
+    )
+
+    def answers(*names):
+        rows = [
+            replace(e, grounds=sample.ANY if e.name == "cheapest" else -1)
+            for e in FOR_MAZES
+            if e.name in names
+        ]
+        for kind in (fm.Maze, fm.Terrain):
+            monkeypatch.setitem(plan.ENGINES, kind, rows)
+        found = []
+        for ground, own in ((grid, rules), (terrain, {})):
+            routes = (
+                fm.shortest_path(ground, start, goals[0], **own),
+                fm.nearest(ground, start, goals, **own),
+            )
+            found += [route and (route.cells.tobytes(), route.cost) for route in routes]
+            found += [
+                fm.distances(ground, start, **own).tobytes(),
+                fm.flow(ground, goals, limit=90, **own).cost.tobytes(),
+            ]
+        return found
+
+    assert answers("tiles", "cheapest") == answers("cheapest")
+
+
+@pytest.mark.parametrize(("dear", "engines"), [(1, ["tiles"]), (1e4, ["tiles", "cheapest"])])
+@pytest.mark.parametrize("workers", [1, 3])
+def test_tiles_give_up_a_maze_of_dear_cells(dear, engines, workers, ran):
+    costs = np.where(fm.generate("backtracker", (1451, 1451), seed=1), 1.0, dear)
+    terrain = fm.Terrain(costs)
+    field = fm.distances(terrain, (1, 1), workers=workers)
+    route = fm.shortest_path(terrain, (1, 1), (1449, 1449), workers=workers)
+    assert take(ran) == 2 * engines
+    assert route.cost == field[1449, 1449]
+    assert np.allclose(field, oracles.terrain_distances(costs, [(1, 1)]), rtol=1e-11)
 
 
 def zoomed(kind, side, zoom):
@@ -223,22 +282,27 @@ def test_another_type_brings_its_own_engines(name, grid, posts, ran, monkeypatch
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
-@pytest.mark.parametrize("make_costs", [None, whole])
+@pytest.mark.parametrize("make_costs", [np.ones, whole])
 @few
 @given(grid=mazes.structured(64, 150))
 def test_sources_with_totals_and_a_set_of_goals(grid, diagonal, make_costs):
     maze, cells = fm.Maze(grid), mazes.road_cells(grid, 7)
     rules = {"diagonal": diagonal, "costs": make_costs and make_costs(grid.shape)}
-    totals, moves = np.array([0.0, 30.5, 400.0]), as_moves(maze.plane, **rules)
+    totals, moves = (
+        np.array([0.0, 30.5, 400.0]),
+        plan.moves_on(maze, plain_moves(diagonal), rules["costs"]),
+    )
     each = np.array([oracles.distances(grid, [source], **rules) for source in cells[:3]])
     expected = (each + totals[:, None, None]).min(axis=0)
     sources, goals = np.split(locate_all(maze.plane, np.array(cells)), [3])
 
     field = np.empty(grid.size)
-    run.flood(maze, moves, Query(sources, totals, goals[:0], math.inf, field))
+    run.flood(maze, "field", moves, Query(sources, totals, goals[:0], math.inf, field), 1)
     assert np.allclose(field.reshape(grid.shape), expected)
 
-    route = run.flood(maze, moves, Query(sources, totals, goals, math.inf, field[:0]))
+    route = run.flood(
+        maze, "shortest", moves, Query(sources, totals, goals, math.inf, field[:0]), 1
+    )
     best = min(expected[goal] for goal in cells[3:])
     assert (route.cost if route else math.inf) == pytest.approx(best)
     if route:

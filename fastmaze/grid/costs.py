@@ -1,5 +1,7 @@
 """`Moves`: which moves are allowed and what they cost, checked and in a form that kernels read."""
 
+from collections.abc import Callable
+from statistics import geometric_mean
 from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
@@ -8,19 +10,23 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from fastmaze.grid import packing
 from fastmaze.grid.plane import Plane, bands
 from fastmaze.kernels.support.layout import Words
+from fastmaze.kernels.weighted.lanes import KINDS
+from fastmaze.kernels.weighted.prices import ENTERED
 from fastmaze.kernels.weighted.survey import narrow, survey, survey_each
 from fastmaze.runtime import memory
 from fastmaze.runtime.lazy import lazy
+from fastmaze.runtime.threads import map_in_threads
 
 MAX_COST = 1e288  # any route's total is then finite
 READ_IN_PLACE = tuple(map(np.dtype, ("u1", "i4", "i8", "f4", "f8")))  # each compiles `narrow` anew
+_SURVEYED_CELLS = 1 << 19  # at a time: more take longer than starting a thread
 _FLAGS = int, np.integer, np.bool_
 
 
 class Floats(NamedTuple):
     """The costs of road cells lie from `least` to `greatest`. Those of walls are ignored."""
 
-    flat: NDArray[np.float64]
+    flat: NDArray[Any]  # of one of the KINDS
     least: float
     greatest: float
     typical: float  # about the geometric mean
@@ -36,7 +42,7 @@ def as_costs(costs: ArrayLike) -> NDArray[Any]:
     return costs
 
 
-def _flat(values: NDArray[Any], dtype: DTypeLike, *, copy: bool = False) -> NDArray[Any]:
+def flatten(values: NDArray[Any], dtype: DTypeLike, *, copy: bool = False) -> NDArray[Any]:
     """Copy `values` only if it must. The result is read-only, so that kernels see one type."""
     if copy or not (values.dtype == dtype and values.flags.c_contiguous and values.flags.aligned):
         own = memory.allocate(values.shape, dtype, "a copy of the costs")
@@ -53,7 +59,7 @@ def _as_bytes(plane: Plane, costs: NDArray[Any]) -> NDArray[np.uint8] | None:
     width, dtype = plane.shape[1], costs.dtype if costs.dtype in READ_IN_PLACE else np.float64
     out = memory.allocate(costs.size + 64, np.uint8, "a copy of the costs")
     for band in bands(plane.shape):
-        values = _flat(costs[band], dtype)
+        values = flatten(costs[band], dtype)
         if not narrow(plane.words, width, band.start, values, out[band.start * width :]):
             return None
     return out[: costs.size]
@@ -65,7 +71,7 @@ def _is_fit(least: Any, greatest: Any) -> Any:
 
 def _refuse(plane: Plane, costs: NDArray[Any]) -> NoReturn:
     for band in bands(plane.shape):
-        values = _flat(costs[band], np.float64)
+        values = flatten(costs[band], np.float64)
         if (bad := plane.rows(band).ravel() & ~_is_fit(values, values)).any():
             break
     row, col = divmod(band.start * plane.shape[1] + int(bad.argmax()), plane.shape[1])
@@ -77,12 +83,39 @@ def _refuse(plane: Plane, costs: NDArray[Any]) -> NoReturn:
     )
 
 
+def readable_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if dtype in KINDS else KINDS[0]
+
+
+def surveyed(
+    plane: Plane,
+    flat: NDArray[Any],
+    workers: int | None,
+    fill: Callable[[slice], None] | None = None,
+) -> Floats:
+    """Go over the costs in bands. With a `fill` to come first, wall up those not finite."""
+    raw, kind = flat.view(np.uint8), KINDS.index(flat.dtype)
+    raw.setflags(write=False)
+
+    def look_at(band: slice) -> tuple[float, float, float]:
+        if fill:
+            fill(band)
+        return survey(plane.words, plane.shape[1], (band.start, band.stop), raw, kind, bool(fill))
+
+    if flat.size <= _SURVEYED_CELLS:
+        return Floats(raw.view(flat.dtype), *look_at(slice(0, plane.shape[0])))
+    parts = map_in_threads(look_at, list(bands(plane.shape, _SURVEYED_CELLS)), workers)
+    lows, highs, means = zip(*parts, strict=True)
+    usual = [mean for high, mean in zip(highs, means, strict=True) if 0 < high < np.inf]
+    return Floats(raw.view(flat.dtype), min(lows), max(highs), geometric_mean(usual or [1]))
+
+
 class Costs:
     """A cost for each cell of a plane. Each form is made, and checked, when it is first wanted."""
 
-    def __init__(self, plane: Plane, costs: ArrayLike, written: Any) -> None:
+    def __init__(self, plane: Plane, costs: ArrayLike, written: Any, workers: int | None) -> None:
         self._plane, self._values, self._written = plane, as_costs(costs), written
-        self.width = plane.shape[1]
+        self.width, self._workers = plane.shape[1], workers
         if self._values.shape != plane.shape:
             raise ValueError(
                 f"costs must have the maze's shape, {plane.shape}, not {self._values.shape}"
@@ -98,43 +131,52 @@ class Costs:
 
     @lazy
     def real(self) -> Floats:
-        flat = _flat(self._values, np.float64)
-        floats = Floats(flat, *survey(self._plane.words, self.width, flat))
+        flat = flatten(self._values, readable_dtype(self._values.dtype))
+        if isinstance(self._written, np.ndarray) and memory.may_overlap(self._written, flat):
+            flat = flatten(flat, flat.dtype, copy=True)
+        floats = surveyed(self._plane, flat, self._workers)
         if not _is_fit(floats.least, floats.greatest):
             _refuse(self._plane, self._values)
-        if isinstance(self._written, np.ndarray) and memory.may_overlap(self._written, floats.flat):
-            return floats._replace(flat=_flat(floats.flat, np.float64, copy=True))
         return floats
+
+    @lazy
+    def doubles(self) -> NDArray[np.float64]:
+        return flatten(self.real.flat, np.float64)
 
 
 class CostStack:
     """The costs of a stack of planes. It stands for `Costs`, with an array for each fact."""
 
     def __init__(self, planes: Words, costs: NDArray[Any]) -> None:
-        (count, _, self.width), flat = costs.shape, _flat(costs, np.float64)
+        (count, _, self.width), flat = costs.shape, flatten(costs, np.float64)
         whole, found = np.empty(flat.size + 64, np.uint8), np.empty((4, count))
         survey_each(planes, self.width, flat, whole, found)
         least, greatest, typical, is_whole = cast(Any, found)
+        self.doubles = flat
         self.whole, self.is_whole = whole[: flat.size], is_whole != 0
         self.real, self.is_fit = Floats(flat, least, greatest, typical), _is_fit(least, greatest)
 
 
 class Moves(NamedTuple):
+    """The last four are as in `prices.Rules`. Without `lengths`, a cell is 1 by 1."""
+
     diagonal: bool
     costs: Costs | CostStack | None = None
+    cuts_corners: bool = False
+    pays: int = ENTERED
+    lift: int = 1
+    lengths: Any = None
 
 
 STRAIGHT_MOVES, DIAGONAL_MOVES = Moves(False), Moves(True)
 
 
+def as_flag(value: Any, name: str) -> bool:
+    if not isinstance(value, _FLAGS) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def plain_moves(diagonal: Any) -> Moves:
     """Check `diagonal`, and return the moves that cost their length."""
-    if not isinstance(diagonal, _FLAGS) or diagonal not in (0, 1):
-        raise TypeError(f"diagonal must be True or False, not {diagonal!r}")
-    return DIAGONAL_MOVES if diagonal else STRAIGHT_MOVES
-
-
-def as_moves(plane: Plane, diagonal: Any, costs: ArrayLike | None, written: Any = None) -> Moves:
-    """`written` is an array that the search will write, and that `costs` must not change with."""
-    moves = plain_moves(diagonal)
-    return moves if costs is None else Moves(moves.diagonal, Costs(plane, costs, written))
+    return DIAGONAL_MOVES if as_flag(diagonal, "diagonal") else STRAIGHT_MOVES

@@ -1,13 +1,13 @@
 """Check the cells that users name, so that no kernel sees a bad index."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from operator import index
 from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.grid.plane import Plane
+from fastmaze.grid.plane import Plane, Shape
 from fastmaze.kernels.support.layout import Words, locate_cells, position_of
 
 
@@ -55,15 +55,62 @@ def as_cells(cells: Any, name: str) -> NDArray[np.int64]:
     return np.require(array, np.int64, ["C", "A", "W", "E"])
 
 
+def check_inside(cell: Cell, shape: Shape, name: str) -> None:
+    if not (0 <= cell[0] < shape[0] and 0 <= cell[1] < shape[1]):
+        raise ValueError(
+            f"{name} {cell} is outside the maze: a cell is (row, col), with row from 0 to "
+            f"{shape[0] - 1} and col from 0 to {shape[1] - 1}"
+        )
+
+
+def check_all_inside(cells: NDArray[np.int64], shape: Shape, name: str) -> None:
+    if (outside := cells.view(np.uint64) >= np.array(shape, np.uint64)).any():
+        check_inside(tuple(cells[outside.any(axis=1).argmax()].tolist()), shape, name)
+
+
+def _listed(cells: Any) -> Any:
+    return list(cells) if isinstance(cells, Set | Iterator) else cells
+
+
+def as_mask(cells: Any, shape: Shape, name: str) -> NDArray[np.bool_] | None:
+    """Return `cells` as a boolean mask of the grid, if that is what they are."""
+    try:
+        mask = np.ma.filled(cells, False) if isinstance(cells, np.ndarray) else np.asarray(cells)
+    except ValueError:
+        return None
+    if mask.dtype.kind != "b":
+        if mask.shape == shape and shape[1] != 2:
+            raise TypeError(f"a mask of {name} must be bool, not {mask.dtype.name}: try mask != 0")
+        return None
+    if mask.shape != shape:
+        raise ValueError(f"a mask of {name} must have the maze's shape, {shape}, not {mask.shape}")
+    return mask
+
+
+def cells_inside(cells: Any, shape: Shape, name: str) -> NDArray[np.int64]:
+    """Return one cell, many, or those of a mask in raster order, as (N, 2). `name` is for one."""
+    if cells is None:
+        raise ValueError(f"{name}s is None: pass one (row, col), many, or a boolean mask")
+    cells = _listed(cells)
+    if (mask := as_mask(cells, shape, f"{name}s")) is not None:
+        return np.column_stack(np.unravel_index(np.flatnonzero(mask), shape))
+    table = as_cells(cells, f"{name}s").reshape(-1, 2)
+    check_all_inside(table, shape, name)
+    return table
+
+
+def some_cells(cells: Any, shape: Shape, name: str) -> NDArray[np.int64]:
+    if not len(table := cells_inside(cells, shape, name)):
+        raise ValueError(f"{name}s is empty: pass at least one (row, col), or a mask that has one")
+    return table
+
+
 def locate(plane: Plane, cell: Any, name: str) -> int:
     """Return the position of `cell`, which must be a road cell of the grid."""
     row, col = as_cell(cell, name)
     road, pitch, height, width = plane.grid
     if not (0 <= row < height and 0 <= col < width):
-        raise ValueError(
-            f"{name} {(row, col)} is outside the maze: a cell is (row, col), with row from 0 to "
-            f"{height - 1} and col from 0 to {width - 1}"
-        )
+        check_inside((row, col), plane.shape, name)
     position = position_of(row, col, pitch)
     if not road.item(position >> 6) >> (position & 63) & 1:
         raise EndOnWallError(

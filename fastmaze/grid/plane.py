@@ -58,11 +58,19 @@ class Plane:
         packed = self.packed_rows[band]
         return np.unpackbits(packed, axis=1, count=self.shape[1], bitorder="little").view(np.bool_)
 
+    def is_road(self, cell: tuple[int, int]) -> bool:
+        return bool(self.packed_rows[cell[0], cell[1] >> 3] >> (cell[1] & 7) & 1)
+
     def write(self, first_row: int, road: NDArray[np.uint8]) -> None:
         """Pack whole rows of flat bytes, nonzero for road."""
         pack_rows(road, *self.shape, first_row, self.words)
 
+    def open_rows(self, band: slice) -> None:
+        self.packed_rows[band] = 0xFF
+        self.packed_rows[band, -1] >>= -self.shape[1] % 8
+
     def copy(self) -> "Plane":
+        memory.require(self.words.nbytes, "a copy of the maze")
         return Plane(self.shape, self.words.copy())
 
     def transposed(self) -> "Plane":

@@ -16,8 +16,9 @@ from fastmaze.kernels.support.protocol import Outcome, Search
 from fastmaze.kernels.weighted import walks
 from fastmaze.runtime.lazy import lazy
 
-# The route of the classic solver; only whether there is a route; a cheapest one; or every total.
-Want = Literal["depth-first", "any", "shortest", "field"]
+# The route of the classic solver; only whether there is a route; a cheapest one; every total; or
+# the cells within reach that are closest to the goal.
+Want = Literal["depth-first", "any", "shortest", "field", "closest"]
 
 
 class Ends(IntEnum):
@@ -48,7 +49,8 @@ class Engine:
     trace: Any = None
     flood: Any = None
     grounds: int = sample.ANY  # with fewer, it may also leave a query to the next engine that suits
-    assist: Any = None  # what a second thread runs, if the search asks for help
+    assist: Any = None  # what other threads run, if the search asks for help
+    threads: int = 2  # that it can use
     rules: Callable[[Any, Moves], Any] = _no_rules
     planes: int = 1  # of marks
     depth: int = 1  # of stack, as a multiple of the usual

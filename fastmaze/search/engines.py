@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from fastmaze.grid.costs import Moves
+from fastmaze.grid.costs import CostStack, Moves, flatten
 from fastmaze.grid.plane import Shape
+from fastmaze.kernels.around import approach
 from fastmaze.kernels.steps import (
     breadth_first,
     depth_first,
     detours,
     distance_field,
+    first_goal,
     levels,
     reach,
     trail,
@@ -24,17 +26,21 @@ from fastmaze.kernels.weighted import (
     cheapest,
     dial,
     jump_points,
+    lanes,
     octile,
-    octile_field,
+    tiles,
     views,
     walks,
 )
+from fastmaze.kernels.weighted.prices import BOTH, ENTERED, Rules
 from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 from fastmaze.search.engine import Ends, Engine
 
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
-_NO_WORDS = np.empty(0, np.int64)
+_NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
+_UNIT = np.array([1, 1, np.sqrt(2)])
+_OCTILE = np.array([octile.STRAIGHT, octile.STRAIGHT, octile.DIAGONAL], np.float64)
 
 
 def _steps(shape: Shape, moves: Moves) -> bool:
@@ -58,7 +64,17 @@ def _diagonals(shape: Shape, moves: Moves) -> bool:
 
 
 def _fits_dial(shape: Shape, moves: Moves) -> bool:
-    return not moves.diagonal and (shape[0] + 2) * (shape[1] + 1) < dial.MAX_CELLS
+    fits = (shape[0] + 2) * (shape[1] + 1) < dial.MAX_CELLS
+    return fits and not moves.diagonal and moves.pays == ENTERED
+
+
+def _fits_tiles(shape: Shape, moves: Moves) -> bool:
+    """Where a move pays for the cell entered, no total may grow so large as to swallow a move."""
+    if min(shape) < tiles.LEAST_SIDE or isinstance(moves.costs, CostStack):
+        return False
+    if moves.costs is None or moves.pays != ENTERED:
+        return True
+    return moves.costs.real.greatest * shape[0] * shape[1] < moves.costs.real.least * 2**51
 
 
 def _whole_costs(shape: Shape, moves: Moves) -> Any:
@@ -86,26 +102,31 @@ def _alone(maze: Maze | None, moves: Moves) -> team.Rules:
     return team.Rules(_NO_WORDS, moves.diagonal)
 
 
-def _uniform(maze: Maze, cost: float, typical: float, diagonal: bool) -> walks.Rules:
-    costs = np.full(1, cost)
-    costs.setflags(write=False)
-    return walks.Rules(costs, maze.shape[1], cost, typical, diagonal)
+def _priced(moves: Moves, width: int, costs: Any, least: Any = 1.0, typical: Any = 1.0) -> Rules:
+    """`costs` is of the dtype that the kernel subscripts, or for `tiles`, the bytes of any."""
+    kind, lengths = lanes.KINDS.index(costs.dtype), moves.lengths
+    if lengths is None:
+        lengths = _OCTILE if not costs.size and moves.diagonal else _UNIT
+    shortest = 2 * lengths.min() if moves.pays == BOTH else lengths.item(0)
+    how = moves.diagonal, moves.cuts_corners, moves.pays, moves.lift, lengths, _NO_WORDS
+    return Rules(costs, kind, width, least * shortest, typical * shortest, *how)
 
 
-def _octile_rules(maze: Maze, moves: Moves) -> walks.Rules:
-    step = float(octile.STRAIGHT)
-    return _uniform(maze, step, cheapest.BUCKETS_A_COST * step, True)  # a bucket is a step wide
+def _whole_rules(maze: Maze, moves: Any) -> Rules:
+    return _priced(moves, moves.costs.width, moves.costs.whole)
 
 
-def _whole_rules(maze: Maze, moves: Any) -> walks.Rules:
-    return walks.Rules(moves.costs.whole, moves.costs.width, 1.0, 1.0, False)
+def _real_rules(maze: Maze, moves: Moves) -> Rules:
+    if moves.costs is None:  # a bucket is a step wide
+        return _priced(moves, maze.shape[1], _NO_COSTS, 1.0, float(cheapest.BUCKETS_A_COST))
+    _, least, _, typical = moves.costs.real
+    return _priced(moves, moves.costs.width, moves.costs.doubles, least, typical)
 
 
-def _real_rules(maze: Maze, moves: Moves) -> walks.Rules:
-    if moves.costs is None:
-        return _uniform(maze, 1.0, 1.0, moves.diagonal)
-    flat, least, _, typical = moves.costs.real
-    return walks.Rules(flat, moves.costs.width, least, typical, moves.diagonal)
+def tile_rules(maze: Maze, moves: Moves) -> Rules:
+    flat, least, _, typical = moves.costs.real if moves.costs else (_NO_COSTS, 1.0, 1.0, 1.0)
+    rules = _priced(moves, maze.shape[1], flat, least, typical)
+    return rules._replace(costs=flat.view(np.uint8))
 
 
 _BREADTH_FIRST: dict[str, Any] = {
@@ -124,17 +145,21 @@ _JUMPS: dict[str, Any] = {
 }
 
 
-def _with_costs(name: str, suits: Any, kernel: Any, rules: Any, ends: Ends, planes: int) -> Any:
+def _with_costs(name: str, suits: Any, kernel: Any, rules: Any, ends: Ends, **more: Any) -> Any:
     """Describe a flood twice: as the way to a route, and as the way to a field."""
-    shared = {"flood": kernel, "rules": rules, "depth": _DEEP}
-    search = walks.as_search(kernel)
-    return (
-        Engine(name, "shortest", suits, ends, search, walks.trace, planes=planes, **shared),
-        Engine(name, "field", suits, max(ends, Ends.MANY), **shared),
-    )
+    shared = {"flood": kernel, "rules": rules, "depth": _DEEP, **more}
+    route = Engine(name, "shortest", suits, ends, walks.as_search(kernel), walks.trace, **shared)
+    shared["planes"] = 2  # a field holds its own totals
+    return route, Engine(name, "field", suits, max(ends, Ends.MANY), **shared)
 
 
 # fmt: off
+FOR_TERRAIN = (
+    Engine("approach", "closest", _steps, Ends.MANY, flood=approach.flood, trace=trail.trace),
+    *_with_costs("tiles", _fits_tiles, tiles.flood, tile_rules, Ends.TOTALS, planes=tiles.PLANES,
+                 grounds=CLUTTER | WIDE | VAST, assist=tiles.assist, threads=tiles.MOST_THREADS),
+    *_with_costs("cheapest", lambda shape, moves: True, cheapest.flood, _real_rules, Ends.TOTALS, planes=walks.PLANES),
+)
 FOR_MAZES = (
     Engine("depth_first", "depth-first", _steps, search=depth_first.search, trace=depth_first.trace),
     Engine("reach", "any", _steps, search=reach.search, trace=reach.trace),
@@ -145,13 +170,12 @@ FOR_MAZES = (
     Engine("breadth_first", "shortest", _steps, **_BREADTH_FIRST),
     Engine("breadth_first", "shortest", _diagonals_unless_tiny, grounds=MAZE, **_BREADTH_FIRST),
     Engine("jump_points", "shortest", _diagonals, **_JUMPS),
-    Engine("detours", "field", _steps, flood=detours.flood, planes=levels.PLANES),
+    Engine("detours", "field", _steps, grounds=CLUTTER | WIDE | VAST, flood=detours.flood, planes=levels.PLANES),
     Engine("distance_field", "field", _steps, Ends.MANY, flood=distance_field.flood,
            assist=distance_field.assist, rules=_alone),
-    Engine("octile_field", "field", _diagonals, Ends.MANY, flood=octile_field.flood,
-           rules=_octile_rules, depth=_DEEP),
-    *_with_costs("dial_whole", _whole_costs, dial.flood_whole, _whole_rules, Ends.ONE, 1),
-    *_with_costs("dial_real", _narrow_costs, dial.flood_real, _real_rules, Ends.ONE, 1),
-    *_with_costs("cheapest", lambda shape, moves: True, cheapest.flood, _real_rules, Ends.TOTALS, 64),
+    Engine("first_goal", "shortest", _steps, Ends.MANY, flood=first_goal.flood, trace=trail.trace, planes=first_goal.PLANES),
+    *_with_costs("dial_whole", _whole_costs, dial.flood_whole, _whole_rules, Ends.ONE),
+    *_with_costs("dial_real", _narrow_costs, dial.flood_real, _real_rules, Ends.ONE),
+    *FOR_TERRAIN,
 )
 # fmt: on

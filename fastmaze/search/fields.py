@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any, TypeGuard
@@ -10,26 +10,20 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from fastmaze.grid.costs import STRAIGHT_MOVES, as_moves
-from fastmaze.grid.ends import Cell, CellsLike, as_cells, locate, locate_all
+from fastmaze.grid.costs import plain_moves
+from fastmaze.grid.ends import Cell, CellsLike, locate, locate_all, some_cells
 from fastmaze.grid.plane import bands
 from fastmaze.kernels.steps import labels
 from fastmaze.kernels.support import fused
 from fastmaze.kernels.support.layout import MARGIN, Words
-from fastmaze.kernels.support.protocol import Query
+from fastmaze.kernels.weighted.prices import BOTH
 from fastmaze.maze import Maze, MazeLike, as_maze
 from fastmaze.runtime import memory
 from fastmaze.runtime.threads import map_in_threads, worker_count
-from fastmaze.search import run
-from fastmaze.search.plan import as_ground
+from fastmaze.search import floods, run
+from fastmaze.search.plan import Ground, as_ground, moves_on
 
-_NO_TOTALS, _NO_GOALS = np.empty(0), np.empty(0, np.int64)
-_NEVER: dict[type, float] = {np.int32: 2**31 - 1, np.int64: 2**63 - 1, np.float64: math.inf}
 _CELLS_A_THREAD = 1 << 20  # a smaller share does not repay starting a thread
-
-
-def _count_dtype(maze: Maze) -> type[np.signedinteger]:
-    return np.int32 if math.prod(maze.shape) < 2**31 else np.int64
 
 
 def _output(out: Any, maze: Maze, dtype: DTypeLike, purpose: str) -> NDArray[Any]:
@@ -62,19 +56,14 @@ def _flattened(out: NDArray[Any]) -> Iterator[NDArray[Any]]:
 
 
 def _locate_sources(maze: Maze, sources: Any) -> Words:
-    if sources is None:
-        raise ValueError("sources is None: pass one (row, col), or many")
-    sources = list(sources) if isinstance(sources, Set) else sources
-    cells = as_cells(sources, "sources").reshape(-1, 2)
-    if not len(cells):
-        raise ValueError("sources is empty: pass at least one (row, col)")
+    cells = some_cells(sources, maze.shape, "source")
     positions = locate_all(maze.plane, cells)
     if positions.min() < 0:
         locate(maze.plane, cells[positions.argmin()], "source")
     return positions
 
 
-def _checked_limit(limit: Any) -> float:
+def checked_limit(limit: Any) -> float:
     if limit is None:
         return math.inf
     if not isinstance(limit, numbers.Real) or not float(limit) >= 0:
@@ -89,7 +78,7 @@ def _is_small_cell(cell: Any) -> TypeGuard[Cell]:
 
 
 def distances(
-    maze: MazeLike,
+    maze: Ground,
     sources: CellsLike,
     *,
     diagonal: bool = False,
@@ -98,7 +87,7 @@ def distances(
     out: NDArray[Any] | None = None,
     workers: int | None = None,
 ) -> NDArray[Any]:
-    """Return the cost of reaching each cell from the nearest of one or many `sources`.
+    """Return the cost of reaching each cell from the nearest of `sources`: cells, or a mask.
 
     Walls, unreachable cells and cells past `limit` hold the dtype's largest value. With
     `diagonal` or `costs`, as in `shortest_path`, the dtype is float64 and that value is inf.
@@ -111,13 +100,18 @@ def distances(
     if is_plain and _is_small_cell(sources) and (tiny := run.tiny_field("field", maze, *sources)):
         return tiny[0]
     maze = as_ground(maze, workers)
-    positions, limit = _locate_sources(maze, sources), _checked_limit(limit)
-    moves = as_moves(maze.plane, diagonal, costs, written=out)
-    dtype = _count_dtype(maze) if moves is STRAIGHT_MOVES else np.float64
-    out = _output(out, maze, dtype, "the distance field")
+    positions, limit = _locate_sources(maze, sources), checked_limit(limit)
+    moves = moves_on(maze, plain_moves(diagonal), costs, workers, written=out)
+    out = _output(out, maze, floods.field_dtype(maze.shape, moves), "the distance field")
     with _flattened(out) as flat:
-        query = Query(positions, _NO_TOTALS, _NO_GOALS, limit, flat)
-        run.flood(maze, moves, query, _NEVER[dtype], workers)
+        floods.fill(
+            maze,
+            moves._replace(lift=0) if moves.pays == BOTH else moves,
+            positions,
+            limit,
+            flat,
+            workers,
+        )
     return out
 
 
@@ -146,7 +140,7 @@ def components(
     *first_runs, runs = accumulate((labels.count_runs(road, *span) for span in spans), initial=0)
     parts = [(*span, first) for span, first in zip(spans, first_runs, strict=True)]
 
-    dtype = np.dtype(_count_dtype(maze))
+    dtype = floods.count_dtype(maze.shape)
     memory.require((runs + (height * width if out is None else 0)) * dtype.itemsize, "labelling")
     out, parents = _output(out, maze, dtype, "the labels"), np.empty(runs, dtype)
     map_in_threads(lambda band: labels.join_band(road, pitch, *band, parents), parts, threads)

@@ -6,23 +6,38 @@ from typing import Any
 
 import numpy as np
 
-from fastmaze.grid.costs import Moves
+from fastmaze.grid.costs import Costs, Moves
 from fastmaze.grid.plane import Shape
+from fastmaze.grid.terrain import Terrain
 from fastmaze.kernels.steps import sample
 from fastmaze.kernels.support.compiler import fixed_types
-from fastmaze.maze import Maze, as_maze
+from fastmaze.maze import Maze, MazeLike, as_maze
 from fastmaze.search.engine import Ends, Engine, Want
-from fastmaze.search.engines import FOR_MAZES
+from fastmaze.search.engines import FOR_MAZES, FOR_TERRAIN, tile_rules
+
+Ground = MazeLike | Terrain
+prices_of = tile_rules  # what moves cost, for a pass over a field that any engine has filled
 
 # A *ground* is whatever is searched. Another type becomes one by adding its engines here, and by
 # having a `plane`, a `shape`, a `start` and a `goal`.
-ENGINES: dict[type, Sequence[Engine]] = {Maze: FOR_MAZES}
+ENGINES: dict[type, Sequence[Engine]] = {Maze: FOR_MAZES, Terrain: FOR_TERRAIN}
 
 
 def as_ground(maze: Any, workers: int | None = 1) -> Maze:
     if type(maze) in ENGINES:
         return maze
     return Maze(maze) if isinstance(maze, Maze) else as_maze(maze, workers)
+
+
+def moves_on(
+    ground: Any, moves: Moves, costs: Any, workers: int | None = 1, written: Any = None
+) -> Moves:
+    """Add `costs` to plain moves. `written` is an array that `costs` must not change with."""
+    if type(ground) is Terrain:
+        return ground.moves_instead_of(moves, costs)
+    if costs is None:
+        return moves
+    return Moves(moves.diagonal, Costs(ground.plane, costs, written, workers))
 
 
 def _first_to_suit(
@@ -56,15 +71,17 @@ def plan(
 _judge = fixed_types(sample.judge)
 
 
-def plans_between(maze: Maze, want: Want, moves: Moves, start: int, goal: int) -> Iterator[Engine]:
+def plans_between(
+    maze: Maze, want: Want, moves: Moves, start: int, goal: int, ends: Ends = Ends.ONE
+) -> Iterator[Engine]:
     """Yield the engines to try in turn between two positions, as `plan_all` joins them."""
     kind, plane, ground = type(maze), maze.plane, 0
-    engine = plan(kind, want, plane.shape, moves)
+    engine = plan(kind, want, plane.shape, moves, ends)
     while engine.grounds != sample.ANY:
         ground = ground or _judge(plane.grid, start, goal)
         if engine.grounds & ground:
             yield engine
-        engine = plan(kind, want, plane.shape, moves, Ends.ONE, engine)
+        engine = plan(kind, want, plane.shape, moves, ends, engine)
     yield engine
 
 

@@ -5,20 +5,34 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmaze.grid import packing
-from fastmaze.grid.costs import Moves, as_costs, as_moves, plain_moves
+from fastmaze.grid.costs import Moves, as_costs, plain_moves
 from fastmaze.grid.ends import HasArray, as_cell, as_cells
 from fastmaze.grid.plane import check_shape
 from fastmaze.kernels.support.layout import Words
 from fastmaze.maze import Maze, MazeLike, locate_ends
-from fastmaze.search.plan import ENGINES, as_ground
+from fastmaze.search.plan import ENGINES, as_ground, moves_on
 
 MazesLike = HasArray | Iterable[MazeLike | Sequence[float]]  # many mazes, or the rows of one
 Items = slice | list[int] | Words
 OnError = Literal["raise", "record"]
 
 _NOWHERE = (-1, -1)  # stands in for a bad end, so that the kernel reports it
+
+
+class PackedStack:
+    """Mazes of one shape at a bit a cell, each unpacked only if there is an error to explain."""
+
+    def __init__(self, rows: NDArray[np.uint8], width: int) -> None:
+        self._rows, self._width = rows, width
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, item: int) -> NDArray[np.uint8]:
+        return np.unpackbits(self._rows[item], axis=1, count=self._width, bitorder="little")
 
 
 def _is_nested(item: Any) -> bool:
@@ -35,6 +49,8 @@ def _maze_or_mazes(mazes: Any) -> Any:
     """Return one ground, an (N, H, W) array, or a list of items that are not checked yet."""
     if isinstance(mazes, tuple(ENGINES)):
         return as_ground(mazes)
+    if isinstance(mazes, PackedStack):
+        return mazes
     if hasattr(mazes, "__array__") and getattr(mazes, "dtype", None) != np.dtype(object):
         array = packing.as_numbers(mazes)
         if array.ndim != 3:
@@ -128,12 +144,10 @@ class Queries:
         return as_ground(self.mazes[index]) if self.has_many_mazes else self.mazes
 
     def moves_of(self, index: int, maze: Maze) -> Moves:
-        if self.costs is None:
-            return self.moves
         costs = self.costs[index] if self.has_many_costs else self.costs
-        if costs is None:
+        if costs is None and self.has_many_costs:
             raise TypeError("its costs are None: give every item an array, of ones if need be")
-        return as_moves(maze.plane, self.moves.diagonal, costs)
+        return moves_on(maze, self.moves, costs)
 
     def explain(
         self, bad: Iterable[int], check: Callable[[int, Maze], object] | None = None

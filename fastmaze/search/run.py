@@ -9,17 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.grid import packing
-from fastmaze.grid.costs import STRAIGHT_MOVES, Moves, as_moves
+from fastmaze.grid.costs import STRAIGHT_MOVES, Moves
 from fastmaze.grid.ends import as_cell
 from fastmaze.kernels.steps import labels
 from fastmaze.kernels.support import fused, team
 from fastmaze.kernels.support.compiler import entry_point
-from fastmaze.kernels.support.layout import Words, pitch_of, plane_size
+from fastmaze.kernels.support.layout import Words, pitch_of, plane_size, position_of
 from fastmaze.kernels.support.loops import Answers
 from fastmaze.kernels.support.protocol import (
     BAD_QUERY,
     JOINED,
     NO_ROOM,
+    SPOILED,
     UNSUITED,
     WANTS_HELP,
     Outcome,
@@ -32,7 +33,7 @@ from fastmaze.runtime import memory, scratch
 from fastmaze.runtime.threads import map_in_threads, start_helper, worker_count
 from fastmaze.search.engine import Ends, Engine, Want
 from fastmaze.search.groups import Group
-from fastmaze.search.plan import ENGINES, as_ground, plan, plans_between
+from fastmaze.search.plan import ENGINES, as_ground, moves_on, plan, plans_between
 from fastmaze.search.route_buffer import RouteBuffer
 
 Result = TypeVar("Result")
@@ -43,6 +44,7 @@ _FILL_ITEMS = 1 << 21  # Ctrl-C and other threads get in between fills of this s
 _CACHED_BYTES = 1 << 25  # a smaller field is best left in the cache of the core that will write it
 _HELPED_WORDS = 1 << 15  # on a smaller plane, a search ends about as soon as a thread starts
 
+NO_FLOATS = np.empty(0)
 _GAVE_UP = object()
 _ASKING = np.zeros(1, np.int64)
 _rooms: list[tuple[Words, NDArray[np.int32]]] = []  # for `fused`, and the same memory seen as cells
@@ -87,7 +89,7 @@ def _wrap(engine: Engine, outcome: Outcome, work: Work, pitch: int) -> Any:
         return Route(np.ndarray((count, 2), _INT32, cells), cost)
     if count == NO_ROOM:
         raise NoRoomError
-    return _UNKEPT if count == JOINED else _GAVE_UP if count == UNSUITED else None
+    return _UNKEPT if count == JOINED else _GAVE_UP if count in (UNSUITED, SPOILED) else None
 
 
 def route(
@@ -101,17 +103,34 @@ def route(
         if costs is None and (found := _tiny(want, maze, start, goal, moves)) is not NotImplemented:
             return found
         maze = as_ground(maze, workers)
-    plane, grid = maze.plane, maze.plane.grid
-    moves = moves if costs is None else as_moves(plane, moves.diagonal, costs)
-    start, goal = locate_ends(maze, start, goal)
+    if costs is not None or type(maze) is not Maze:
+        moves = moves_on(maze, moves, costs, workers)
+    return between(maze, want, moves, *locate_ends(maze, start, goal), workers, is_passing)
+
+
+def between(
+    maze: Maze,
+    want: Want,
+    moves: Moves,
+    start: int,
+    goal: int,
+    workers: int | None,
+    is_passing: bool = False,
+) -> Route | None:
+    """Search between two positions. A maze that `is_passing` will not be searched again."""
+    grid = maze.plane.grid
 
     def attempt(work: Work) -> Any:
-        given = grid, start, goal, work, rules
-        outcome = _call(engine, engine.once, given, workers)
+        if engine.flood:  # its helpers take a query too
+            ends = np.array((start, goal), np.int64)
+            query = Query(ends[:1], NO_FLOATS, ends[1:], math.inf, NO_FLOATS)
+            outcome = _call_flood(engine, (grid, query, work, rules), workers)
+        else:
+            outcome = _call(engine, engine.once, (grid, start, goal, work, rules), workers)
         return _wrap(engine, outcome, work, grid.pitch)
 
     for engine in plans_between(maze, want, moves, start, goal):
-        rules = engine.rules(None if is_passing and costs is None else maze, moves)
+        rules = engine.rules(None if is_passing and moves.costs is None else maze, moves)
         if (found := with_scratch(*needs(engine, len(grid.road)), attempt)) is not _GAVE_UP:
             break
     return found
@@ -120,20 +139,25 @@ def route(
 def _call(
     engine: Engine, lead: Any, given: Any, workers: int | None, variant: Any = None
 ) -> Outcome:
-    """Call one of an engine's kernels. If it asks for help, start it again with a helper."""
+    """Call one of an engine's kernels. If it asks for help, start it again with helpers."""
     if not engine.assist or workers == 1 or len(given[0].road) < _HELPED_WORDS:
         return lead(*given)
     *question, rules = given
-    outcome = status, _ = lead(*question, team.Rules(_ASKING, rules.diagonal))
+    outcome = status, _ = lead(*question, rules._replace(board=_ASKING))
     if status != WANTS_HELP:
         return outcome
-    rules = team.Rules(np.zeros(team.BOARD_WORDS, np.int64), rules.diagonal)
+    rules = rules._replace(board=np.zeros(team.BOARD_WORDS, np.int64))
     try:
-        if worker_count(workers) > 1:
+        for _ in range(1, min(worker_count(workers), engine.threads)):
             start_helper(_entry(engine.assist, variant, *given), *question, rules)
         return lead(*question, rules)
     finally:
         rules.board[team.DISMISSAL] = 1
+
+
+def _call_flood(engine: Engine, given: Any, workers: int | None) -> Outcome:
+    dtype = given[1].field.dtype
+    return _call(engine, _entry(engine.flood, dtype, *given), given, workers, dtype)
 
 
 @lru_cache(maxsize=1024)
@@ -198,35 +222,40 @@ def tiny_field(want: Want | None, grid: Any, *source: int) -> tuple[NDArray[np.i
     return None if outcome == BAD_QUERY else (field, outcome)
 
 
-def _fill(field: NDArray[Any], value: float, workers: int | None) -> None:
+def in_parts(function: Callable[[Any], object], field: NDArray[Any], workers: int | None) -> None:
+    """Apply a quick function to all of a flat field."""
     parts = [field[first : first + _FILL_ITEMS] for first in range(0, field.size, _FILL_ITEMS)]
-    threads = workers if field.nbytes > _CACHED_BYTES else 1
-    map_in_threads(lambda part: np.copyto(part, value), parts, threads)
+    map_in_threads(function, parts, workers)
 
 
 def flood(
-    maze: Maze, moves: Moves, query: Query, never: float = math.inf, workers: int | None = 1
+    maze: Maze, want: Want, moves: Moves, query: Query, workers: int | None, never: float = math.inf
 ) -> Route | None:
     """Seek the cheapest of the goals, or write the field, with `never` where it is not reached."""
-    grid = maze.plane.grid
-    want: Want = "field" if query.field.size else "shortest"
+    grid, field, found = maze.plane.grid, query.field, None
     is_one = query.sources.size == 1 and not query.goals.size and query.limit == math.inf
     ends = Ends.TOTALS if query.totals.size else Ends.ONE if is_one else Ends.MANY
+    is_blank = False
 
     def attempt(work: Work) -> Any:
-        given = grid, query, work, rules
-        lead = _entry(engine.flood, query.field.dtype, *given)
-        outcome = status, _ = _call(engine, lead, given, workers, query.field.dtype)
-        if status == NO_ROOM:
-            _fill(query.field, never, workers)
+        nonlocal is_blank
+        if not is_blank:
+            threads = workers if field.nbytes > _CACHED_BYTES else 1
+            in_parts(lambda part: np.copyto(part, never), field, threads)
+        outcome = _call_flood(engine, (grid, query, work, rules), workers)
+        is_blank = outcome[0] == UNSUITED
         return _wrap(engine, outcome, work, grid.pitch)
 
-    engine = plan(type(maze), want, maze.shape, moves, ends)
-    rules = engine.rules(maze, moves)  # any bad cost is refused before the field is touched
-    _fill(query.field, never, workers)
-    while (found := with_scratch(*needs(engine, grid.road.size), attempt)) is _GAVE_UP:
-        engine = plan(type(maze), want, maze.shape, moves, ends, after=engine)
-        rules = engine.rules(maze, moves)
+    span = (query.sources.item(0),) * 2  # the ground to judge by
+    if field.size and query.limit == math.inf:
+        span = (
+            position_of(0, 0, grid.pitch),
+            position_of(grid.height - 1, grid.width - 1, grid.pitch),
+        )
+    for engine in plans_between(maze, want, moves, *span, ends):
+        rules = engine.rules(maze, moves)  # any bad cost is refused before the field is touched
+        if (found := with_scratch(*needs(engine, grid.road.size), attempt)) is not _GAVE_UP:
+            break
     return found
 
 

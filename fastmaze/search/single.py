@@ -8,6 +8,7 @@ from fastmaze.maze import MazeLike
 from fastmaze.route import Route
 from fastmaze.runtime.threads import worker_count
 from fastmaze.search import run
+from fastmaze.search.plan import Ground
 
 
 def find_path(
@@ -24,7 +25,7 @@ def find_path(
 
 
 def shortest_path(
-    maze: MazeLike,
+    maze: Ground,
     start: CellLike | None = None,
     goal: CellLike | None = None,
     *,

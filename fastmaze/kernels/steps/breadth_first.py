@@ -40,9 +40,6 @@ _ADVANCE, _PRUNE, _WALK_BACK, _WIPE = range(1, 5)  # the tasks
 _STRIDE, _QUOTA, _IS_PRUNED, _HAS_BLOCKS, _IS_SPARSE = range(-STATE_WORDS, -STATE_WORDS + 5)
 _STATES = 3 * STATE_WORDS
 
-_ROUNDS = 32  # a round is this share of the work so far, so that the last overshoots little
-_LEVELS = 2  # or at least so many, since sides end on whole levels and should end together
-_LEAST_QUOTA, _MOST_QUOTA = 64, 1 << 15  # cells; the entries of a round should stay in cache
 _WORDS_A_CELL = 8  # after a cell for so many words of the plane, pruning it is likely to pay
 _WORTH, _WORTH_WITH_CORNERS = 8, 5  # of a cell to `dead_ends`, whose passes for corners are slower
 _LATTICE_GAP = 2  # nearer ends could share a room before the first round
@@ -174,7 +171,7 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: team.Rules) -> 
                     return by_steps(NO_ROOM)
                 task, stack[_IS_PRUNED] = _PRUNE, True
         widest = max(first[TAIL] - first[HEAD], second[TAIL] - second[HEAD])
-        quota = min(max(_LEAST_QUOTA, seen // _ROUNDS, _LEVELS * widest), _MOST_QUOTA)
+        quota = sides.quota_after(seen, widest)
         stack[_QUOTA] = quota if seen else 1  # `meet` needs the ends to have a round of their own
         _share(task, grid, work, rules.board)
         before, seen = seen, first[SEEN] + second[SEEN]

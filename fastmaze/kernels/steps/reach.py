@@ -1,7 +1,7 @@
 """Whether two cells are joined: flood whole runs, heading for the goal, in a box that grows."""
 
 from fastmaze.kernels.steps.frontier import beside
-from fastmaze.kernels.support.compiler import inline, kernel
+from fastmaze.kernels.support.compiler import inline, kernel, subroutine
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
 from fastmaze.kernels.support.intrinsics import choose, rarely, shift_down, u
 from fastmaze.kernels.support.layout import (
@@ -29,27 +29,21 @@ def _push(stack: Words, top: int, direction: int, word: int, cells: int) -> int:
     return top + choose(cells != 0, 2 * direction, 0)
 
 
-@inline
-def _flood(
-    road: Words,
-    pitch: int,
-    source: int,
-    target: int,
-    reach: int,
-    seen: Words,
-    log: Words,
-    stack: Words,
-) -> int:
-    """Flood no further than about `reach` rows or columns from `source`.
+@subroutine
+def spread(
+    grid: Grid, source: int, target: int, centre: int, reach: int, work: Work, visits: int
+) -> tuple[int, int]:
+    """Mark what `source` leads to, no further than about `reach` rows or columns from `centre`.
 
-    Words waiting lie at the bottom of `stack`. Those that lead sideways away from the target wait
-    at a second end, until nothing else is left.
+    Return a status and the notes in the log, which had `visits`. Words waiting lie at the bottom of
+    the stack. Those that lead sideways away from the target wait at its top, to go last.
     """
-    source_row, target_row = plane_row(source >> 6, pitch), plane_row(target >> 6, pitch)
-    source_col, target_col = (source >> 6) - source_row * pitch, (target >> 6) - target_row * pitch
-    first_word, end_word = (source_row - reach) * pitch, (source_row + reach + 1) * pitch
+    road, pitch, (seen, log, stack) = grid.road, grid.pitch, work
+    centre_row, target_row = plane_row(centre >> 6, pitch), plane_row(target >> 6, pitch)
+    centre_col, target_col = (centre >> 6) - centre_row * pitch, (target >> 6) - target_row * pitch
+    first_word, end_word = (centre_row - reach) * pitch, (centre_row + reach + 1) * pitch
     near, far = _push(stack, 0, 1, source >> 6, 1 << (source & 63)), stack.size - 2
-    visits, outcome = 0, NO_ROUTE
+    outcome = NO_ROUTE
     while near or far < stack.size - 2:
         if near:
             near -= 2
@@ -76,7 +70,7 @@ def _flood(
                 col = word - plane_row(word, pitch) * pitch
                 for side in (-1, 1):
                     cells = over_edge(got, side) & road[u(word + side)] & ~seen[u(word + side)]
-                    if cells and abs(col + side - source_col) > (reach >> 6) + 1:
+                    if cells and abs(col + side - centre_col) > (reach >> 6) + 1:
                         outcome = CLIPPED
                     elif side * (target_col - col) > 0:
                         near = _push(stack, near, 1, word + side, cells)
@@ -84,15 +78,22 @@ def _flood(
                         far = _push(stack, far, -1, word + side, cells)
             poll_every(POLL_STEPS >> 2, visits)
             if rarely(near + _WORD_ROOM > far):
-                return NO_ROOM
+                return NO_ROOM, visits
             if rarely(u(word - target_row * pitch) < u(pitch)):  # turn neither way past the target
                 near = _push(stack, near, 1, word + onwards, got)
                 if word == target >> 6 and shift_down(got, target) & 1:
                     outcome, near, far = JOINED, 0, stack.size - 2
                 break
             word += onwards
-    wipe(seen, road.size, log, visits)
-    return outcome
+    return outcome, visits
+
+
+@inline
+def widened(grid: Grid, reach: int, start: int, goal: int) -> int:
+    """Return the reach of the next box. The last holds the whole grid."""
+    reach = max(_GROWTH * reach, _LEEWAY * max(offsets(start, goal, grid.pitch)))
+    whole = max(grid.road.size // grid.pitch, 64 * grid.pitch)
+    return whole if _GROWTH * reach > whole else reach
 
 
 @kernel
@@ -102,16 +103,13 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcom
     The ends take turns, in ever larger boxes, so that neither a wrong turn near the goal nor a
     goal that is walled in costs the whole grid.
     """
-    road, pitch, (seen, log, stack) = grid.road, grid.pitch, work
-    rows, cols = offsets(start, goal, pitch)
     source, target, reach = goal, start, _FIRST_REACH
     while True:
-        outcome = _flood(road, pitch, source, target, reach, seen, log, stack)
+        outcome, visits = spread(grid, source, target, source, reach, work, 0)
+        wipe(work.marks, grid.road.size, work.log, visits)
         if outcome != CLIPPED:
             return outcome, 0.0
-        source, target, reach = target, source, max(_GROWTH * reach, _LEEWAY * max(rows, cols))
-        if _GROWTH * reach > max(road.size // pitch, 64 * pitch):
-            reach = max(road.size // pitch, 64 * pitch)
+        source, target, reach = target, source, widened(grid, reach, start, goal)
 
 
 @kernel

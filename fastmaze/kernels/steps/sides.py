@@ -22,6 +22,10 @@ END, PLACE = 8, 9  # its end's position, and a place on the route
 SEEDS = 10  # up to four positions on level 0
 STATE_WORDS = 24  # so that two states share no cache line
 
+_ROUNDS = 32  # a round is this share of the work so far, so that the last overshoots little
+_LEVELS = 2  # or at least so many, since sides end on whole levels and should end together
+_LEAST_QUOTA, _MOST_QUOTA = 64, 1 << 15  # cells; the entries of a round should stay in cache
+
 
 class Side(NamedTuple):
     state: Words
@@ -52,6 +56,12 @@ def _take_chunk(road: Words, pitch: int, stack: Words, side: Side, end: int, str
     else:
         places = _take_all(road, pitch, stack, side, end, 1)
     side.state[KEPT], side.state[HEAD], side.state[TAIL] = places
+
+
+@inline
+def quota_after(seen: int, widest: int) -> int:
+    """Return the entries for a round, given the cells seen so far and the longest queue."""
+    return min(max(_LEAST_QUOTA, seen // _ROUNDS, _LEVELS * widest), _MOST_QUOTA)
 
 
 @inline

@@ -10,7 +10,6 @@ which is enough to walk back by.
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -19,7 +18,7 @@ from numba.extending import intrinsic
 from fastmaze.kernels.steps.frontier import FRONT
 from fastmaze.kernels.support.compiler import inline, kernel_round
 from fastmaze.kernels.support.intrinsics import I32, I64, choose, trailing_zeros, u, vector_pointer
-from fastmaze.kernels.support.layout import MARGIN, Grid, Words, bit_at, set_bit
+from fastmaze.kernels.support.layout import MARGIN, Grid, Words, bit_at, line_start, set_bit
 from fastmaze.kernels.support.marks import LINE
 from fastmaze.kernels.support.protocol import NO_ROUTE, Outcome, Search, Work, by_steps
 
@@ -110,7 +109,7 @@ def searcher(side: int) -> Search:
         stack[FRONT] = start
         if start == goal:
             return by_steps(1)
-        first = _BLOCKS + (-(int(np.int64(stack.ctypes.data)) >> 3) & LINE - 1)  # on a cache line
+        first = line_start(stack, _BLOCKS)
         for i in range(-LINE, _MET * apart):
             stack[u(first + i)] = 0
         for i in range(grid.height * side + 63 >> 6):

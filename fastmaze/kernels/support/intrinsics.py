@@ -169,6 +169,29 @@ def store_where(typing: Any, out: Any, at: Any, word: Any, value: Any) -> Any:
 
 
 @intrinsic
+def store_bits(typing: Any, out: Any, at: Any, word: Any, count: Any) -> Any:
+    """Set the byte `out[at + i]` to bit i of `word`, for i below `count`, or up to 64."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        view, flags = context.make_array(out)(context, builder, args[0]), ir.VectorType(I1, 64)
+        values = builder.zext(builder.bitcast(args[2], flags), ir.VectorType(I8, 64))
+        has_room = builder.icmp_signed("<=", builder.add(args[1], I64(64)), view.nitems)
+        with builder.if_else(has_room, likely=True) as (whole, part):
+            with whole:  # overshooting spares a loop; the next call writes over it
+                builder.store(
+                    values, vector_pointer(context, builder, out, args[0], args[1], 64), align=1
+                )
+            with part, cgutils.for_range(builder, args[3]) as loop:
+                target = vector_pointer(
+                    context, builder, out, args[0], builder.add(args[1], loop.index), 1
+                )
+                byte = builder.extract_element(values, loop.index)
+                builder.store(byte, builder.bitcast(target, I8.as_pointer()))
+
+    return types.void(out, types.int64, types.int64, types.int64), codegen
+
+
+@intrinsic
 def word_at_byte(typing: Any, words: Any, byte: Any) -> Any:
     """Return the 64 bits that start `byte` bytes into an array of words."""
 

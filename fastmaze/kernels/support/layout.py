@@ -22,6 +22,7 @@ from fastmaze.kernels.support.intrinsics import (
     multiply_high,
     shift_down,
     u,
+    word_at_byte,
     wrapping_add,
 )
 
@@ -31,6 +32,11 @@ MARGIN = 3
 TOP_BIT = -1 << 63  # the rightmost cell of a word
 NEXT_ROW = 1  # what a step down adds to a cell
 NEXT_COL = 1 << 32  # what a step right adds to a cell
+
+# Stay, left, right, up, down, and the four diagonals. A *move* is a place in this list.
+STEPS = np.array(
+    [(0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)], np.int64
+)
 
 
 class Grid(NamedTuple):
@@ -77,6 +83,18 @@ def offsets(start: int, goal: int, pitch: int) -> tuple[int, int]:
 @inline
 def bit_at(plane: Words, position: int) -> int:
     return shift_down(plane[u(position >> 6)], position) & 1
+
+
+@inline
+def bits_from(plane: Words, position: int) -> int:
+    """Return the 57 cells, at least, from a position on."""
+    return shift_down(word_at_byte(plane, position >> 3), position & 7)
+
+
+@inline
+def line_start(words: Words, at: int) -> int:
+    """Return the first place from `at` on that starts a cache line."""
+    return at + (-(int(np.int64(words.ctypes.data)) >> 3) - at & 7)
 
 
 @inline

@@ -28,7 +28,8 @@ FILLED = -4  # the field is written
 UNSUITED = -5  # another engine must take over on this ground
 UNFINISHED = -6  # a trial ended before the search did
 CLIPPED = -7  # a box kept a flood from some cells
-WANTS_HELP = -8  # the search is long enough to repay starting it again with a second thread
+WANTS_HELP = -8  # the search is long enough to repay starting it again with more threads
+SPOILED = -9  # as UNSUITED, but the field must first be made blank again
 
 
 class Work(NamedTuple):

@@ -1,7 +1,8 @@
 """Share tasks of two halves with a second thread, through a word that both watch.
 
 The leader offers half of a task, does the other, and then does the first as well unless the helper
-has taken it. So a helper that is late or absent costs nothing, and changes no result.
+has taken it. So a helper that is late or absent costs nothing, and changes no result. Engines for
+more threads than two use that word as a lock instead.
 """
 
 from typing import Any, NamedTuple
@@ -15,10 +16,12 @@ from fastmaze.kernels.support.layout import Words
 
 # A *board* is empty for a search that must stay alone, and one word for one that may ask for help.
 BOARD_WORDS = 16  # so that nothing else is on its cache line
-SIGNAL, DISMISSAL = 8, 9  # Python sets the second word to send the helper home
+SIGNAL, DISMISSAL = 8, 9  # Python sets the second word to send the helpers home
+IS_OPEN = 10  # under the lock: whether the scratch is ready, and still the search's own
 IDLE, TAKEN = 0, -1  # a signal above 0 is a task on offer
 
 _SPINS = 1 << 16  # looks before a waiting thread lends out its core: some tens of microseconds
+_IDLE_SPINS = 1 << 10
 
 
 class Rules(NamedTuple):
@@ -84,3 +87,27 @@ def next_task(board: Words) -> int:
         if task and _replace(board, SIGNAL, task, TAKEN):
             return task
     return IDLE
+
+
+@inline
+def lock(board: Words) -> bool:
+    """Wait for the lock. Return False, without it, once dismissed."""
+    while not _look(board, DISMISSAL):
+        if _replace(board, SIGNAL, IDLE, TAKEN):
+            return True
+        _wait_while(board, TAKEN)
+    return False
+
+
+@inline
+def unlock(board: Words) -> None:
+    _replace(board, SIGNAL, TAKEN, IDLE)
+
+
+@inline
+def idle(board: Words, turns: int) -> None:
+    """Leave the lock to others for a moment. `turns` counts the calls since there was work."""
+    for _ in range(_IDLE_SPINS):
+        _look(board, 0)
+    if turns % (_SPINS // _IDLE_SPINS) == 0:
+        nap()

@@ -3,9 +3,6 @@
 A bucket spans an eighth of a typical cost, and its cells are taken in any order. A cell that is
 due in the bucket being emptied, after a very cheap move, or beyond the ring, after a very dear one,
 waits in a heap instead. So a cell is expanded at most once out of order and once in order.
-
-*Totals* are the bits of floats, xor `blank`: with `blank` the bits of inf, they can lie in the
-marks. Every move raises a total by at least its last bit, so walking back cannot circle.
 """
 
 import math
@@ -16,22 +13,21 @@ import numpy as np
 from fastmaze.kernels.support import buckets, heap
 from fastmaze.kernels.support.buckets import BLOCK, SLOTS
 from fastmaze.kernels.support.compiler import inline, kernel
-from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between, poll_every
+from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between
 from fastmaze.kernels.support.intrinsics import (
     bits_of,
     choose,
     float_of,
     prefetch,
     rarely,
-    shift_down,
     u,
-    word_at_byte,
 )
 from fastmaze.kernels.support.layout import (
     NEXT_COL,
     NEXT_ROW,
     Grid,
     Words,
+    bit_at,
     cell_at,
     pitch_of,
     position_of,
@@ -39,14 +35,18 @@ from fastmaze.kernels.support.layout import (
     separation,
 )
 from fastmaze.kernels.support.marks import note, wipe
-from fastmaze.kernels.support.protocol import FILLED, NO_ROOM, NO_ROUTE, Outcome, Query, Work
+from fastmaze.kernels.support.protocol import FILLED, NO_ROOM, Outcome, Query, Work
 from fastmaze.kernels.weighted import walks
-from fastmaze.kernels.weighted.walks import Rules, cost_place, index_of
-
-
-class _Totals(NamedTuple):
-    words: Words
-    blank: int
+from fastmaze.kernels.weighted.prices import (
+    BOTH,
+    ENTERED,
+    INFINITY,
+    Rules,
+    after,
+    axis_of,
+    length_of,
+)
+from fastmaze.kernels.weighted.walks import Totals, index_of, total_at
 
 
 class _Queues(NamedTuple):
@@ -67,8 +67,6 @@ TINIEST = 1e-300  # the narrowest bucket whose inverse is finite, with room to s
 # Among totals of this many buckets, rounding can make a move cheaper than the pull of the goal. A*
 # would then search cells over and over, so it starts again with no pull.
 _COARSE = 2.0**40
-_INFINITY = 0x7FF << 52
-_MOVES = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))
 _ROOT_TWO = math.sqrt(2)
 # The stack holds the levels' scale, the cells to expand, those that they improve, then the queues.
 _ORIGIN, _SCALE, _LEVEL = range(walks.HEADER - 3, walks.HEADER)
@@ -78,56 +76,40 @@ _FOUND_SIZE = 4 * BLOCK
 
 
 @inline
-def _total(totals: _Totals, index: int) -> int:
-    return totals.words[u(index)] ^ totals.blank
-
-
-@inline
-def _after(total: int, cost: float) -> float:
-    added, least = float_of(total) + cost, float_of(total + 1)
-    return added if added > least else least
-
-
-@inline
 def _estimate(total: int, cell: int, aim: _Aim) -> float:
     longer, shorter = separation(cell, aim.goal)
     return float_of(total) + (aim.longer * longer + aim.shorter * shorter)
 
 
 @inline
-def _around(road: Words, width: int, cell: int) -> tuple[int, int, int]:
-    """Return bits for the moves that are legal: three above the cell, three level, three below."""
-    (row, col), pitch = row_and_col(cell), pitch_of(width)
-    corner = position_of(row - 1, col - 1, pitch)
-    above = shift_down(word_at_byte(road, corner >> 3), corner & 7)
-    level = shift_down(word_at_byte(road, (corner >> 3) + 8 * pitch), corner & 7)
-    below = shift_down(word_at_byte(road, (corner >> 3) + 16 * pitch), corner & 7)
-    return above & level & -(above >> 1 & 1), level, below & level & -(below >> 1 & 1)
+def _cost(rules: Rules, index: int) -> float:
+    return rules.costs[u(index)] if rules.costs.size else 1.0
 
 
 @inline
 def _relax(step: Any, count: int, legal: int, down: int, right: int) -> int:
     """Try one move, and list the cell entered if that improves it. An illegal move stays put."""
-    totals, rules, stack, cell, index, total = step
-    costs, width = rules.costs, rules.width
-    index += choose(legal >> right + 1 & 1 != 0, down * width + right, 0)
-    cost = costs[u(cost_place(rules, index))]
-    new = _after(total, _ROOT_TWO * cost if down and right else cost)
-    old = float_of(_total(totals, index))
+    totals, rules, stack, cell, index, total, pays = step
+    is_legal, axis, (row, _) = legal >> right + 1 & 1 != 0, axis_of(down, right), row_and_col(cell)
+    left = _cost(rules, index) * length_of(rules, row, axis)
+    index += choose(is_legal, down * rules.width + right, 0)
+    row = row + down * is_legal if pays == BOTH else 0
+    new = after(total, left, _cost(rules, index) * length_of(rules, row, axis), pays, rules.lift)
+    old = float_of(total_at(totals, index))
     totals.words[u(index)] = bits_of(new if new < old else old) ^ totals.blank  # with no branch
     stack[u(_FOUND + count)] = cell + down * NEXT_ROW + right * NEXT_COL
     return count + (new < old)
 
 
 @inline
-def _expand(road: Words, totals: _Totals, rules: Rules, stack: Words, live: int) -> int:
+def _expand(road: Words, totals: Totals, rules: Rules, stack: Words, live: int, pays: int) -> int:
     """Expand the live cells, and return how many were found."""
     count, width = 0, rules.width
     for i in range(live):
         cell = stack[u(_LIVE + i)]
         index = index_of(cell, width)
-        step = totals, rules, stack, cell, index, _total(totals, index)
-        above, level, below = _around(road, width, cell)
+        step = totals, rules, stack, cell, index, float_of(total_at(totals, index)), pays
+        above, level, below = walks.around(road, rules, cell)
         count = _relax(step, _relax(step, count, level, 0, -1), level, 0, 1)
         count = _relax(step, _relax(step, count, above, -1, 0), below, 1, 0)
         if rules.diagonal:
@@ -138,7 +120,7 @@ def _expand(road: Words, totals: _Totals, rules: Rules, stack: Words, live: int)
 
 @inline
 def _take_block(
-    road: Words, queue: Words, level: int, totals: _Totals, rules: Rules, stack: Words
+    road: Words, queue: Words, level: int, totals: Totals, rules: Rules, stack: Words
 ) -> int:
     """Make live the cells of a block that have not improved since, and return how many."""
     costs, width = rules.costs, rules.width
@@ -147,58 +129,25 @@ def _take_block(
     for i in range(first, end, 2):
         stack[u(_LIVE + live)] = queue[u(i)]
         index = index_of(queue[u(i)], width)
-        live += _total(totals, index) == queue[u(i + 1)]
+        live += total_at(totals, index) == queue[u(i + 1)]
         row, col = row_and_col(queue[u(i)])
         for down in range(-1, 2):
             prefetch(road, position_of(row + down, col, pitch_of(width)) >> 6)
             prefetch(totals.words, index + down * width)
-            prefetch(costs, cost_place(rules, index + down * width))
+            prefetch(costs, (index + down * width) * (costs.size > 0))
     return live
 
 
 @inline
-def _walk_back(road: Words, totals: _Totals, rules: Rules, stack: Words, cell: int) -> Outcome:
-    """Stop at a cell whose total no neighbour accounts for, which is a source."""
-    width = rules.width
-    for at in range(walks.HEADER, stack.size):
-        stack[u(at)], index = cell, index_of(cell, width)
-        legal, best, back = _around(road, width, cell), np.inf, 0
-        for down, right in _MOVES:
-            if legal[down + 1] >> right + 1 & 1 and (rules.diagonal or not down * right):
-                cost = rules.costs[u(cost_place(rules, index))]
-                cost *= _ROOT_TWO if down * right else 1.0
-                total = _after(_total(totals, index + down * width + right), cost)
-                if total < best:
-                    best, back = total, down * NEXT_ROW + right * NEXT_COL
-        own = float_of(_total(totals, index))
-        if best > own:
-            return walks.finish(stack, walks.HEADER, at - walks.HEADER + 1, rules, own)
-        cell += back
-        poll_every(POLL_STEPS >> 3, at)
-    return NO_ROOM, 0.0
-
-
-@inline
-def _add_sources(query: Query, first: int, totals: _Totals, width: int, stack: Words) -> int:
+def _add_sources(query: Query, first: int, totals: Totals, width: int, stack: Words) -> int:
     """List as found some sources from `first` on, if they improve their cells. Return how many."""
     count = 0
     for i in range(first, min(first + _FOUND_SIZE, query.sources.size)):
         stack[u(_FOUND + count)] = cell = cell_at(query.sources[u(i)], pitch_of(width))
-        total = bits_of(query.totals[u(i)]) if query.totals.size else 0
-        if total < _total(totals, index_of(cell, width)):
+        total = walks.start_total(query, i)
+        if total < total_at(totals, index_of(cell, width)):
             totals.words[u(index_of(cell, width))], count = total ^ totals.blank, count + 1
     return count
-
-
-@inline
-def _best_goal(goals: Words, totals: _Totals, width: int) -> tuple[int, float]:
-    """Return the goal that is cheapest so far, and its total."""
-    best, least = 0, _INFINITY
-    for goal in goals:
-        cell = cell_at(goal, pitch_of(width))
-        if _total(totals, index_of(cell, width)) < least:
-            best, least = cell, _total(totals, index_of(cell, width))
-    return best, float_of(least)
 
 
 @inline
@@ -262,13 +211,15 @@ def _advance(stack: Words, queues: _Queues) -> bool:
 def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
     (road, pitch, height, width), (marks, log, stack) = grid, work
     field, span = query.field, max(rules.typical, TINIEST) / BUCKETS_A_COST
-    totals = _Totals(field.view(np.int64), 0) if field.size else _Totals(marks[:], _INFINITY)
+    totals = Totals(field.view(np.int64), 0) if field.size else Totals(marks[:], INFINITY)
     aim = aimless = _Aim(0, 0.0, 0.0)
     if query.goals.size == 1:
         pull = max(0.0, rules.least - span)  # so that each move leaves its bucket
         shorter = pull * (_ROOT_TWO - 1 if rules.diagonal else 1.0)
         aim = _Aim(cell_at(query.goals[0], pitch), pull, shorter)
     ring, soon, late = queues = _empty_queues(stack, span)
+    goals = marks[:0] if field.size else marks[64 * road.size :]
+    walks.mark_goals(query.goals, goals, stack)
     added = notes = 0
     while True:
         live = count = 0
@@ -281,32 +232,37 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
         elif _due(stack, _first(nearer)) < stack[_LEVEL] + 1:
             key, cell = nearer[1], nearer[2]
             nearer[0] = heap.pop(nearer[1:], nearer[0])
-            estimate = _estimate(_total(totals, index_of(cell, width)), cell, aim)
+            estimate = _estimate(total_at(totals, index_of(cell, width)), cell, aim)
             stack[_LIVE], live = cell, int(bits_of(estimate) == key)
         else:
-            _, to_goal = _best_goal(query.goals, totals, width)
+            to_goal = float_of(stack[walks.BEST_TOTAL])
             if _due(stack, to_goal) < stack[_LEVEL] + 1 or not _advance(stack, queues):
                 break
             if rarely(aim.longer > 0 and float_of(stack[_ORIGIN]) > _COARSE * span):
                 wipe(marks, height * width, log, notes)
-                aim, added, notes = aimless, 0, 0
+                aim, added, notes, stack[walks.BEST_TOTAL] = aimless, 0, 0, INFINITY
                 _empty_queues(stack, span)
-        if live:
-            count = _expand(road, totals, rules, stack, live)
+        if live and rules.pays == ENTERED:  # a constant argument gives it its own code
+            count = _expand(road, totals, rules, stack, live, ENTERED)
+        elif live:
+            count = _expand(road, totals, rules, stack, live, rules.pays)
         poll_between(POLL_STEPS >> 4, notes, notes + count)
         for cell in stack[_FOUND : _FOUND + count]:
             index = index_of(cell, width)
-            total, notes = _total(totals, index), note(log, notes, index)
+            total, notes = total_at(totals, index), note(log, notes, index)
             estimate = _estimate(total, cell, aim)
+            row, col = row_and_col(cell)
+            if goals.size and rarely(bit_at(goals, position_of(row, col, pitch)) != 0):
+                walks.reach_goal(stack, position_of(row, col, pitch), total)
             if rarely(estimate > query.limit):
-                totals.words[u(index)] = _INFINITY ^ totals.blank
+                totals.words[u(index)] = INFINITY ^ totals.blank
             elif not _file(stack, queues, cell, total, estimate):
                 return NO_ROOM, 0.0
         if buckets.overflowed(ring):
             return NO_ROOM, 0.0
     if field.size:
         return FILLED, 0.0
-    goal, cost = _best_goal(query.goals, totals, width)
-    outcome = _walk_back(road, totals, rules, stack, goal) if cost < np.inf else (NO_ROUTE, 0.0)
+    outcome = walks.walk_back(road, totals, rules, stack, walks.HEADER)
+    walks.forget_goals(query.goals, goals)
     wipe(marks, height * width, log, notes)
     return outcome

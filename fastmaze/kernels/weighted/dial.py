@@ -46,7 +46,7 @@ from fastmaze.kernels.support.layout import (
 )
 from fastmaze.kernels.support.protocol import FILLED, NO_ROOM, NO_ROUTE, Outcome, Query, Work
 from fastmaze.kernels.weighted import walks
-from fastmaze.kernels.weighted.walks import Costs, Field, Rules
+from fastmaze.kernels.weighted.prices import Costs, Field, Rules
 
 MAX_CELLS = 1 << 28  # with the rim: an entry's parts, and a state, have to fit their bits
 MAX_RATIO = SLOTS - 3  # of the greatest real cost to the least

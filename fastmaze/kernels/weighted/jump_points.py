@@ -198,7 +198,6 @@ def _are_apart(grid: Grid, start: int, goal: int, marks: Words, spare: Words) ->
     """Diagonals cut no corner, so they join only what straight moves join."""
     seen, full_log = marks[_PAIR * grid.road.size :], spare[:1]
     outcome, _ = reach.search(grid, start, goal, Work(seen, full_log, spare[1:]), None)
-    wipe(seen, grid.road.size, full_log, 1)  # in case it ran out of room
     return outcome == NO_ROUTE
 
 

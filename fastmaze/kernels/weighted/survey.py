@@ -9,15 +9,27 @@ from fastmaze.kernels.support.compiler import kernel
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
 from fastmaze.kernels.support.intrinsics import (
     bits_of,
-    count_ones,
-    float_of,
     nonzero_bits,
     shift_down,
+    trailing_zeros,
     u,
 )
 from fastmaze.kernels.support.layout import MARGIN, Words, pitch_of
+from fastmaze.kernels.weighted.lanes import (
+    ALL,
+    WIDTH,
+    below,
+    every,
+    greatest_of,
+    larger,
+    least_of,
+    smaller,
+    value_at,
+    values_at,
+    where,
+)
 
-_MOST = (1 << 63) - 1
+_SHUFFLE = 13
 _EXPONENT_BIAS = 1023
 
 
@@ -39,27 +51,36 @@ def narrow(
 
 
 @kernel
-def survey(road: Words, width: int, costs: NDArray[np.float64]) -> tuple[float, float, float]:
-    """Return the least and the greatest cost, and about their geometric mean.
+def survey(
+    road: Words, width: int, rows: tuple[int, int], costs: NDArray[Any], kind: int, carves: bool
+) -> tuple[float, float, float]:
+    """Return the least and the greatest cost in some rows, and about their geometric mean.
 
-    Costs are compared by their bits, so a NaN shows as one of the extremes.
+    A cost that is NaN or inf makes the greatest inf, or if this `carves`, makes its cell a wall.
     """
-    pitch = pitch_of(width)
-    least, greatest, exponents, count = _MOST, 0, 0, 0
-    for row in range(costs.size // width):
-        for word in range(pitch):
-            bits = road[u((row + MARGIN) * pitch + word)]
-            count += count_ones(bits)
-            poll_every(POLL_STEPS >> 4, row * pitch + word)
-            for i in range(min(64, width - 64 * word)):
-                on_road = -(shift_down(bits, i) & 1)
-                cost = bits_of(costs[u(row * width + 64 * word + i)]) & on_road
-                least, greatest = min(least, cost | _MOST & ~on_road), max(greatest, cost)
-                exponents += shift_down(cost, 52)
-    if not count:
-        return 1.0, 1.0, 1.0
-    mean = 2.0 ** (exponents / count - _EXPONENT_BIAS + 0.5)
-    return float_of(least), float_of(greatest), min(max(float_of(least), mean), float_of(greatest))
+    pitch, never, zeros = pitch_of(width), every(np.inf), every(0.0)
+    least, greatest, unfit, exponents, count = never, zeros, 0, 0, 0
+    for row in range(*rows):
+        for col in range(0, width, WIDTH):
+            word, index = (row + MARGIN) * pitch + (col >> 6), row * width + col
+            cells = shift_down(road[u(word)], col) & ALL
+            values = values_at(costs, kind, index, cells)
+            finite = cells & below(values, never)
+            unfit |= cells ^ finite
+            if carves:
+                road[u(word)] ^= (cells ^ finite) << (col & 63)
+            least = smaller(where(finite, values, never), least)
+            greatest = larger(where(finite, values, zeros), greatest)
+            positive = finite & below(zeros, values)
+            if positive:  # one cell speaks for the lanes, and never the same one
+                turn = row * _SHUFFLE + (col >> 5) & WIDTH - 1
+                lane = turn + trailing_zeros((positive | positive << WIDTH) >> turn) & WIDTH - 1
+                exponents += bits_of(value_at(costs, kind, index + lane)) >> 52
+                count += 1
+            poll_every(POLL_STEPS >> 4, word)
+    low, high = least_of(least), np.inf if unfit and not carves else greatest_of(greatest)
+    mean = 2.0 ** (exponents / count - _EXPONENT_BIAS + 0.5) if count else 1.0
+    return low, high, min(max(low, mean), high) if count else 1.0
 
 
 @kernel
@@ -70,5 +91,7 @@ def survey_each(
     words, cells = planes.size // found.shape[1], costs.size // found.shape[1]
     for i in range(found.shape[1]):
         road, own = planes[i * words : (i + 1) * words], costs[i * cells : (i + 1) * cells]
-        found[0, i], found[1, i], found[2, i] = survey(road, width, own)
+        found[0, i], found[1, i], found[2, i] = survey(
+            road, width, (0, cells // width), own, 0, False
+        )
         found[3, i] = narrow(road, width, 0, own, whole[i * cells :])

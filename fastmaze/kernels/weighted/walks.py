@@ -1,35 +1,49 @@
-"""What the searches with costs share.
+"""What the searches with costs share: their totals, their goals, and the walk back.
 
 Each is a flood. The route that it finds lies in the stack from the goal back, after a header that
-says where.
+says where. For a route, the marks hold a word for each cell, and then a plane of goals.
 """
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastmaze.kernels.support.compiler import inline, kernel, kernel_round, template
+from fastmaze.kernels.support.compiler import inline, kernel, kernel_round, subroutine, template
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
-from fastmaze.kernels.support.intrinsics import u
-from fastmaze.kernels.support.layout import Grid, Words, row_and_col, separation
-from fastmaze.kernels.support.protocol import Outcome, Query, Search, Work
+from fastmaze.kernels.support.intrinsics import bits_of, float_of, u
+from fastmaze.kernels.support.layout import (
+    NEXT_COL,
+    NEXT_ROW,
+    STEPS,
+    Grid,
+    Words,
+    bits_from,
+    cell_at,
+    pitch_of,
+    position_of,
+    row_and_col,
+    set_bit,
+)
+from fastmaze.kernels.support.protocol import NO_ROOM, NO_ROUTE, Outcome, Query, Search, Work
+from fastmaze.kernels.weighted.prices import INFINITY, Rules, after, axis_of, cost_at, length_of
 
-Costs = NDArray[Any]  # flat, in the order of the grid's cells
-Field = NDArray[np.float64]  # likewise
+PLANES = 65
 
-
-class Rules(NamedTuple):
-    costs: Costs  # or a single cost, which is that of every cell
-    width: int
-    least: float
-    typical: float  # about the geometric mean
-    diagonal: bool
-
-
-_FIRST, _START, _GOAL = range(3)  # the header's words
+_FIRST, _START, _GOAL, BEST_TOTAL, _BEST_GOAL = range(5)  # the header's words
 HEADER = 8
+
+
+class Totals(NamedTuple):
+    """The bits of floats, xor `blank`. With `blank` the bits of inf, they can lie in the marks."""
+
+    words: Words
+    blank: int
+
+
+@inline
+def total_at(totals: Totals, index: int) -> int:
+    return totals.words[u(index)] ^ totals.blank
 
 
 @inline
@@ -39,28 +53,97 @@ def index_of(cell: int, width: int) -> int:
 
 
 @inline
-def cost_place(rules: Rules, index: int) -> int:
-    """Return where a cell's cost lies."""
-    return index & -(rules.costs.size > 1)
+def around(road: Words, rules: Rules, cell: int) -> tuple[int, int, int]:
+    """Return bits for the moves that are legal: three above the cell, three level, three below."""
+    (row, col), pitch = row_and_col(cell), pitch_of(rules.width)
+    corner = position_of(row - 1, col - 1, pitch)
+    above, level = bits_from(road, corner), bits_from(road, corner + 64 * pitch)
+    below = bits_from(road, corner + 128 * pitch)
+    cuts = -int(rules.cuts_corners)
+    return (
+        above & (level & -(above >> 1 & 1) | cuts),
+        level,
+        below & (level & -(below >> 1 & 1) | cuts),
+    )
 
 
 @inline
+def mark_goals(goals: Words, plane: Words, stack: Words) -> None:
+    stack[BEST_TOTAL] = INFINITY
+    for goal in goals:
+        set_bit(plane, goal)
+
+
+@inline
+def forget_goals(goals: Words, plane: Words) -> None:
+    for goal in goals:
+        plane[u(goal >> 6)] = 0
+
+
+@inline
+def reach_goal(stack: Words, goal: int, total: int) -> None:
+    """Keep the cheapest goal, and of equal ones the first, whatever order they come in."""
+    if total < stack[BEST_TOTAL] or (total == stack[BEST_TOTAL] and goal < stack[_BEST_GOAL]):
+        stack[BEST_TOTAL], stack[_BEST_GOAL] = total, goal
+
+
+@inline
+def _moved(rules: Rules, total: float, cell: int, other: int, lift: int) -> float:
+    """Return a total after the move from `cell` to its neighbour."""
+    (row, col), (other_row, other_col) = row_and_col(cell), row_and_col(other)
+    axis = axis_of(other_row - row, other_col - col)
+    left = cost_at(rules, index_of(cell, rules.width)) * length_of(rules, row, axis)
+    entered = cost_at(rules, index_of(other, rules.width)) * length_of(rules, other_row, axis)
+    return after(total, left, entered, rules.pays, lift)
+
+
+@subroutine
 def finish(stack: Words, first: int, count: int, rules: Rules, total: float) -> Outcome:
     """Add to `total` the route of `count` cells at `stack[first:]`, in the order of a flood."""
-    for i in range(first + count - 2, first - 1, -1):
-        _, diagonals = separation(stack[u(i)], stack[u(i + 1)])
-        cost = rules.costs[u(cost_place(rules, index_of(stack[u(i)], rules.width)))]
-        total += (math.sqrt(2) if diagonals else 1.0) * cost
+    for i in range(first + count - 1, first, -1):
+        total = _moved(rules, total, stack[u(i)], stack[u(i - 1)], 0)
     stack[_FIRST] = first
     return count, total
+
+
+@subroutine
+def walk_back(road: Words, totals: Totals, rules: Rules, stack: Words, first: int) -> Outcome:
+    """Go from the best goal to a cell whose total no neighbour accounts for, which is a source."""
+    if stack[BEST_TOTAL] == INFINITY:
+        return NO_ROUTE, 0.0
+    width, cell = rules.width, cell_at(stack[_BEST_GOAL], pitch_of(rules.width))
+    for at in range(first, stack.size):
+        stack[u(at)], legal = cell, around(road, rules, cell)
+        own, before = float_of(total_at(totals, index_of(cell, width))), cell
+        for move in range(1, 9 if rules.diagonal else 5):
+            down, right = STEPS[move, 0], STEPS[move, 1]
+            if legal[down + 1] >> right + 1 & 1:
+                other = cell + down * NEXT_ROW + right * NEXT_COL
+                total = float_of(total_at(totals, index_of(other, width)))
+                if total < own and _moved(rules, total, other, cell, rules.lift) <= own:
+                    before = other
+                    break
+        if before == cell:
+            return finish(stack, first, at - first + 1, rules, own)
+        cell = before
+        poll_every(POLL_STEPS >> 3, at)
+    return NO_ROOM, 0.0
+
+
+@inline
+def start_total(query: Query, source: int) -> int:
+    return bits_of(query.totals[u(source)]) if query.totals.size else 0
 
 
 @template
 def rules_of(rules: Any, plane: int, grid: Grid) -> Rules:
     """Pick one grid's rules from those of a stack, which have `least` and `typical` for each."""
     item, cells = plane // grid.road.size, grid.height * grid.width
-    costs = rules.costs[item * cells : (item + 1) * cells]
-    return Rules(costs, rules.width, rules.least[item], rules.typical[item], rules.diagonal)
+    costs, kind, width, least, typical, diagonal, cuts, pays, lift, lengths, board = rules
+    own = costs[item * cells : (item + 1) * cells]
+    return Rules(
+        own, kind, width, least[item], typical[item], diagonal, cuts, pays, lift, lengths, board
+    )
 
 
 def as_search(flood: Search) -> Search:

@@ -1,0 +1,111 @@
+"""Questions round a route: the nearest goal, the closest approach, and straight legs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastmaze.grid.costs import STRAIGHT_MOVES, Moves, plain_moves
+from fastmaze.grid.ends import (
+    CellLike,
+    CellsLike,
+    as_cell,
+    as_cells,
+    check_inside,
+    locate,
+    locate_all,
+    some_cells,
+)
+from fastmaze.kernels.around import sight
+from fastmaze.kernels.support.compiler import fixed_types
+from fastmaze.kernels.support.layout import position_of
+from fastmaze.maze import MazeLike, as_maze
+from fastmaze.route import Route
+from fastmaze.search import floods, run
+from fastmaze.search.plan import Ground, as_ground, moves_on
+
+_straighten = fixed_types(sight.straighten)
+
+
+def _start_on(ground: Any, start: CellLike | None) -> int:
+    return locate(ground.plane, ground.start if start is None else start, "start")
+
+
+def _route_to_any(ground: Any, moves: Moves, start: int, cells: NDArray[np.int64]) -> Route | None:
+    goals = locate_all(ground.plane, cells)
+    if len(goals) == 1 and goals.item() >= 0:  # the searches between two ends are much faster
+        return run.between(ground, "shortest", moves, start, goals.item(), None)
+    goals = goals[goals >= 0]
+    return floods.seek(ground, "shortest", moves, start, goals) if goals.size else None
+
+
+def nearest(
+    maze: Ground,
+    start: CellLike | None,
+    goals: CellsLike,
+    *,
+    diagonal: bool = False,
+    costs: ArrayLike | None = None,
+) -> Route | None:
+    """Return a cheapest route from `start` to any of `goals`, or None.
+
+    `goals` is one cell, many, or a boolean mask. Those that are wall are passed over.
+
+    >>> list(nearest([[1, 1, 1, 1, 0]], (0, 2), [(0, 0), (0, 3), (0, 4)]))
+    [(0, 2), (0, 3)]
+    """
+    ground = as_ground(maze, None)
+    moves, cells = (
+        moves_on(ground, plain_moves(diagonal), costs, None),
+        some_cells(goals, ground.shape, "goal"),
+    )
+    return _route_to_any(ground, moves, _start_on(ground, start), cells)
+
+
+def approach(
+    maze: Ground,
+    start: CellLike | None,
+    goal: CellLike | None,
+    *,
+    diagonal: bool = False,
+    costs: ArrayLike | None = None,
+) -> Route:
+    """Return a cheapest route to the reachable cell that is nearest to `goal` in a straight line.
+
+    The goal may be wall or cut off. Of equally near cells, the route goes to the cheapest.
+
+    >>> list(approach([[1, 1, 0, 1]], (0, 0), (0, 3)))
+    [(0, 0), (0, 1)]
+    """
+    ground = as_ground(maze, None)
+    moves = moves_on(ground, plain_moves(diagonal), costs, None)
+    goal = as_cell(ground.goal if goal is None else goal, "goal")
+    check_inside(goal, ground.shape, "goal")
+    source, target = _start_on(ground, start), position_of(*goal, ground.plane.grid.pitch)
+    closest: Any = floods.seek(ground, "closest", STRAIGHT_MOVES, source, np.array([target]))
+    route = _route_to_any(ground, moves, source, closest.cells.astype(np.int64))
+    assert route
+    return route
+
+
+def straighten(maze: MazeLike, route: CellsLike) -> NDArray[np.int32]:
+    """Return some of a route's cells, its ends among them, each in plain sight of the next.
+
+    The line between the centres of two of them touches no wall cell, not even at a corner.
+
+    >>> straighten([[1, 1, 1], [1, 1, 1]], [(0, 0), (0, 1), (0, 2), (1, 2)]).tolist()
+    [[0, 0], [1, 2]]
+    """
+    if route is None:
+        raise ValueError("the route is None: there is no route to straighten")
+    plane, given = as_maze(maze).plane, as_cells(route, "route").reshape(-1, 2)
+    if not len(given):
+        raise ValueError("the route has no cells")
+    if (positions := locate_all(plane, given)).min() < 0:
+        locate(plane, given[positions.argmin()], "the route's cell")
+    cells, kept = given.astype(np.int32), np.empty(len(given), np.int64)
+    count = _straighten(plane.grid, cells.view(np.int64).ravel(), kept)
+    if count < 0:
+        one, other = map(tuple, cells[-count - 1 : 1 - count].tolist())
+        raise ValueError(f"a wall is in the way from {one} to {other}: is it this maze's route?")
+    return kept[:count].copy().view(np.int32).reshape(-1, 2)
