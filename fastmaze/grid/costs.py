@@ -110,7 +110,18 @@ def surveyed(
     return Floats(raw.view(flat.dtype), min(lows), max(highs), geometric_mean(usual or [1]))
 
 
-class Costs:
+class Surveyed:
+    """Costs that are checked already."""
+
+    def __init__(self, real: Floats, width: int) -> None:
+        self.real, self.width = real, width
+
+    @lazy
+    def doubles(self) -> NDArray[np.float64]:
+        return flatten(self.real.flat, np.float64)
+
+
+class Costs(Surveyed):
     """A cost for each cell of a plane. Each form is made, and checked, when it is first wanted."""
 
     def __init__(self, plane: Plane, costs: ArrayLike, written: Any, workers: int | None) -> None:
@@ -139,10 +150,6 @@ class Costs:
             _refuse(self._plane, self._values)
         return floats
 
-    @lazy
-    def doubles(self) -> NDArray[np.float64]:
-        return flatten(self.real.flat, np.float64)
-
 
 class CostStack:
     """The costs of a stack of planes. It stands for `Costs`, with an array for each fact."""
@@ -161,7 +168,7 @@ class Moves(NamedTuple):
     """The last four are as in `prices.Rules`. Without `lengths`, a cell is 1 by 1."""
 
     diagonal: bool
-    costs: Costs | CostStack | None = None
+    costs: Any = None  # `Surveyed`, or a `CostStack`
     cuts_corners: bool = False
     pays: int = ENTERED
     lift: int = 1

@@ -20,6 +20,9 @@ CellLike = Sequence[SupportsIndex] | HasArray
 CellsLike = HasArray | Iterable[SupportsIndex | CellLike | None]  # one cell, or many
 
 
+_WALLS = "0 is wall unless you say otherwise, as in Maze(grid, wall=1)"
+
+
 class EndOnWallError(ValueError):
     """A start, goal or source is on a wall: often a sign that the grid uses 1 for walls."""
 
@@ -61,6 +64,11 @@ def check_inside(cell: Cell, shape: Shape, name: str) -> None:
             f"{name} {cell} is outside the maze: a cell is (row, col), with row from 0 to "
             f"{shape[0] - 1} and col from 0 to {shape[1] - 1}"
         )
+
+
+def cell_inside(cell: Any, shape: Shape, name: str) -> Cell:
+    check_inside(cell := as_cell(cell, name), shape, name)
+    return cell
 
 
 def check_all_inside(cells: NDArray[np.int64], shape: Shape, name: str) -> None:
@@ -114,8 +122,7 @@ def locate(plane: Plane, cell: Any, name: str) -> int:
     position = position_of(row, col, pitch)
     if not road.item(position >> 6) >> (position & 63) & 1:
         raise EndOnWallError(
-            f"{name} {(row, col)} is on a wall: 0 is wall unless you say otherwise, "
-            "as in Maze(grid, wall=1)"
+            f"{name} {(row, col)} is on a wall: {plane.derived.get('walls', _WALLS)}"
         )
     return position
 

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.grid.plane import BAND_CELLS, Plane, bands, check_shape
+from fastmaze.grid import stores
+from fastmaze.grid.plane import BAND_CELLS, Plane, Shape, bands, check_shape
 from fastmaze.runtime.threads import map_in_threads
 
 _BYTE_BAND_CELLS = 1 << 22  # bytes are read in place; bands let Ctrl-C and other threads in
+_STORE_BAND_CELLS = 1 << 22, 1 << 26  # the usual, and the most that whole chunks are worth
 _THREADED_BYTES = 1 << 23  # fewer are packed before a thread could start
 
 
@@ -106,8 +108,37 @@ def watching_for(wall: float, bands: Iterable[NDArray[Any]]) -> Iterator[NDArray
         raise ValueError(f"no cell equals the wall, {wall}, but some are {near}; give that in full")
 
 
+def store_bands(store: Any) -> Iterator[slice]:
+    """Split a store's rows into bands of whole chunks, so that none is decoded twice."""
+    (usual, most), chunk = _STORE_BAND_CELLS, stores.chunk_shape(store)[0] * store.shape[1]
+    return bands(store.shape, min(chunk * max(1, usual // chunk), most))
+
+
+def pack_bands(shape: Shape, parts: Iterable[NDArray[Any]], wall: float) -> Plane:
+    """Pack consecutive bands of rows, holding one at a time."""
+    plane, top = Plane(shape), 0
+    for band in watching_for(wall, parts):
+        if band.shape[1] != shape[1] or top + len(band) > shape[0]:
+            raise ValueError(f"its cells do not fit its shape, {shape}")
+        _write(plane, top, band, wall)
+        top += len(band)
+    return plane
+
+
+def _write(plane: Plane, top: int, band: NDArray[Any], wall: float) -> None:
+    try:
+        plane.write(top, road_bytes(band, wall))
+    except BadCellError as error:
+        row, col = error.index
+        raise BadCellError((top + row, col), error.value) from None
+
+
 def pack(cells: Any, wall: float = 0, workers: int | None = 1) -> Plane:
     """Return the plane of any 2-D array-like of numbers."""
+    if stores.is_large_store(cells):
+        check_shape(tuple(cells.shape))
+        areas = ((band, slice(None)) for band in store_bands(cells))
+        return pack_bands(cells.shape, (as_numbers(stores.read(cells, a)) for a in areas), wall)
     grid = as_numbers(cells)
     check_shape(grid.shape)
     shape = grid.shape[0], grid.shape[1]
@@ -123,14 +154,7 @@ def pack(cells: Any, wall: float = 0, workers: int | None = 1) -> Plane:
         plane.write(0, road_bytes(grid, wall))
         return plane
     in_place = wall == 0 and grid.dtype.char in "?B" and grid.flags.c_contiguous
-
-    def pack_band(band: slice) -> None:
-        try:
-            plane.write(band.start, road_bytes(grid[band], wall))
-        except BadCellError as error:
-            row, col = error.index
-            raise BadCellError((band.start + row, col), error.value) from None
-
     parts = list(bands(shape, _BYTE_BAND_CELLS if in_place else BAND_CELLS))
-    map_in_threads(pack_band, parts, workers if grid.nbytes > _THREADED_BYTES else 1)
+    threads = workers if grid.nbytes > _THREADED_BYTES else 1
+    map_in_threads(lambda band: _write(plane, band.start, grid[band], wall), parts, threads)
     return plane

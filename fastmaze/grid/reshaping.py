@@ -8,7 +8,7 @@ import numpy as np
 
 from fastmaze.grid import packing
 from fastmaze.grid.costs import as_flag
-from fastmaze.grid.ends import Cell, as_cell, as_mask, cells_inside, check_inside
+from fastmaze.grid.ends import Cell, as_mask, cell_inside, cells_inside
 from fastmaze.grid.plane import Plane
 from fastmaze.kernels.around import clearance, closest
 from fastmaze.kernels.support.compiler import fixed_types
@@ -66,8 +66,7 @@ def with_clearance(plane: Plane, radius: Any) -> Plane:
 
 def nearest_road(plane: Plane, cell: Any) -> Cell:
     """Of equally near cells, return the first in raster order."""
-    cell, ties = as_cell(cell, "cell"), np.empty(closest.MOST_TIES, np.int64)
-    check_inside(cell, plane.shape, "cell")
+    cell, ties = cell_inside(cell, plane.shape, "cell"), np.empty(closest.MOST_TIES, np.int64)
     _, count = _closest(plane.grid, *cell, ties)
     if not count:
         raise ValueError("the maze has no road")

@@ -1,28 +1,23 @@
 """`Terrain`: a raster of costs, with its own rules for moving over it."""
 
+import copy
 import numbers
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastmaze.grid.costs import (
-    MAX_COST,
-    Costs,
-    Floats,
-    Moves,
-    as_costs,
-    as_flag,
-    readable_dtype,
-    surveyed,
-)
+from fastmaze.grid import packing, stores
+from fastmaze.grid.costs import Floats, Moves, Surveyed, as_costs, as_flag, readable_dtype, surveyed
 from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Plane, Shape, bands, check_shape
 from fastmaze.kernels.weighted.prices import BOTH
 from fastmaze.runtime import memory
 from fastmaze.runtime.lazy import lazy
 
-HELD_CELLS = 1 << 22  # a larger array that is not in memory is read a block at a time
+WALLS = "a cell whose cost is NaN, inf, masked or nodata"
+_SPACINGS = 1e-12, 1e12
+_MAX_COST = 1e270  # any route's total is then finite
 
 
 def _half_lengths(spacing: Any, height: int) -> NDArray[np.float64]:
@@ -36,8 +31,9 @@ def _half_lengths(spacing: Any, height: int) -> NDArray[np.float64]:
             "spacing must be one number, (down, across), or such a pair for each row, "
             f"not of shape {sizes.shape}"
         )
-    if not ((sizes >= 1e-100) & (sizes <= 1e10)).all():
-        raise ValueError(f"spacing must be positive and finite, from 1e-100 to 1e10, not {spacing}")
+    least, most = _SPACINGS
+    if not ((sizes >= least) & (sizes <= most)).all():
+        raise ValueError(f"spacing must be positive, from {least:g} to {most:g}, not {spacing}")
     down, across = (sizes * np.ones(2)).reshape(-1, 2).T
     return np.column_stack([across, down, np.hypot(down, across)]) / 2
 
@@ -52,13 +48,48 @@ def _own_nodata(nodata: Any, dtype: np.dtype[Any]) -> Any:
         with np.errstate(over="ignore"):
             return dtype.type(nodata)
     limits = np.iinfo(dtype)
-    fits = limits.min <= float(nodata) <= limits.max * 1.0 and nodata % 1 == 0
+    fits = limits.min <= float(nodata) <= float(limits.max) and nodata % 1 == 0
     return dtype.type(min(int(nodata), limits.max)) if fits else None  # type: ignore[call-overload]
 
 
-class _OwnCosts(Costs):
-    def __init__(self, floats: Floats, width: int) -> None:
-        self.real, self.width = floats, width
+def missing_in(values: NDArray[Any], nodata: Any) -> Any:
+    """Return a mask of the cells that are masked or `nodata`, or False if none can be."""
+    mask = np.ma.getmask(values)
+    return mask if nodata is None else mask | (np.ma.getdata(values) == nodata)
+
+
+def _refuse(plane: Plane, costs: NDArray[Any], corner: tuple[int, int]) -> NoReturn:
+    for band in bands(plane.shape):
+        values = costs[band].astype(np.float64)
+        if len(bad := np.argwhere(plane.rows(band) & ((values < 0) | (values > _MAX_COST)))):
+            break
+    row, col = band.start + int(bad[0, 0]), int(bad[0, 1])
+    raise ValueError(
+        f"the cost of cell {(corner[0] + row, corner[1] + col)} is {costs[row, col]}, but a cost "
+        f"is from 0 to {_MAX_COST:g}; if that value marks missing cells, give it as nodata"
+    )
+
+
+def _checked(values: NDArray[Any], nodata: Any, corner: tuple[int, int]) -> tuple[Plane, Floats]:
+    """Return the road and the costs of a raster, or of the part of one that starts at `corner`."""
+    plane, dtype, own = Plane(values.shape), readable_dtype(values.dtype), np.asarray(values)
+    is_kept = own.flags.c_contiguous and own.flags.aligned and not own.flags.writeable
+    if not (is_kept := is_kept and own.dtype == dtype):
+        own = memory.allocate(values.shape, dtype, "a copy of the costs")
+
+    def fill(band: slice) -> None:
+        if not is_kept:
+            own[band] = values[band]
+        if np.ndim(missing := missing_in(values[band], nodata)):
+            plane.write(band.start, packing.road_bytes(~missing))
+        else:
+            plane.open_rows(band)
+
+    plane.derived["walls"] = WALLS
+    floats = surveyed(plane, own.reshape(-1), None, fill)
+    if floats.least < 0 or floats.greatest > _MAX_COST:
+        _refuse(plane, own, corner)
+    return plane, floats
 
 
 class Terrain:
@@ -66,7 +97,7 @@ class Terrain:
 
     A move costs its length times the mean of its two cells. `spacing` is a cell's size: one number,
     (down, across), or such a pair for each row. An array in memory is copied, unless it is
-    read-only. Anything else with a `shape` and a `dtype` is sliced when it is searched.
+    read-only. A large array of another kind, or a memory map, is read a block at a time.
 
     >>> import fastmaze as fm
     >>> fm.shortest_path(Terrain([[1, 3, 0]], spacing=10), (0, 0), (0, 2)).cost
@@ -85,73 +116,82 @@ class Terrain:
         cut_corners: bool = False,
         frame: Frame | None = None,
     ) -> None:
-        is_array = hasattr(costs, "shape") and isinstance(getattr(costs, "dtype", 0), np.dtype)
-        self.costs: Any = costs if is_array else as_costs(costs)
-        as_costs(np.empty((0, 0), self.costs.dtype))
-        check_shape(self.costs.shape)
-        self.shape: Shape = int(self.costs.shape[0]), int(self.costs.shape[1])
-        self.nodata, self.frame = _own_nodata(nodata, self.costs.dtype), frame
+        costs = stores.unmapped(costs if stores.is_store(costs) else as_costs(costs))
+        as_costs(np.empty((0, 0), costs.dtype))
+        check_shape(tuple(costs.shape))
+        self.shape: Shape = int(costs.shape[0]), int(costs.shape[1])
+        self.store, self.nodata, self.frame = costs, _own_nodata(nodata, costs.dtype), frame
         self.diagonal = as_flag(diagonal, "diagonal")
         self.cut_corners = as_flag(cut_corners, "cut_corners")
         self.half_lengths = _half_lengths(spacing, self.shape[0])
-        is_in_memory = isinstance(self.costs, np.ndarray) and not isinstance(costs, np.memmap)
-        self.is_held = is_in_memory or self.shape[0] * self.shape[1] <= HELD_CELLS
+        self.is_held = not stores.is_large_store(costs)
         if self.is_held:
-            self._hold(np.asanyarray(self.costs[:, :]))
+            self._held = _checked(stores.read(costs, np.s_[:, :]), self.nodata, (0, 0))
+            self.store, self.nodata = _Walled(*self._held), None
 
-    def _hold(self, values: NDArray[Any]) -> None:
-        self.plane, floats = checked(values, self.nodata, workers=None)
-        self.costs, self._costs = floats.flat.reshape(self.shape), _OwnCosts(floats, self.shape[1])
+    @lazy
+    def _held(self) -> tuple[Plane, Floats]:
+        """A store, for the calls whose own results take more memory than it does."""
+        values = memory.allocate(self.shape, float_dtype(self.store.dtype), "the terrain")
+        for band in packing.store_bands(self.store):
+            copy_walled(stores.read(self.store, (band, slice(None))), self.nodata, values[band])
+        values.setflags(write=False)
+        return _checked(values, None, (0, 0))
+
+    @property
+    def plane(self) -> Plane:
+        return self._held[0]
 
     @lazy
     def moves(self) -> Moves:
-        return Moves(
-            self.diagonal, self._costs, self.cut_corners, BOTH, 1, self.half_lengths.ravel()
-        )
+        costs = Surveyed(self._held[1], self.shape[1])
+        return Moves(self.diagonal, costs, self.cut_corners, BOTH, 1, self.half_lengths.ravel())
 
-    def moves_instead_of(self, moves: Moves, costs: Any) -> Moves:
-        if moves.diagonal or costs is not None:
+    def refuse_other_rules(self, diagonal: Any, costs: Any) -> None:
+        if as_flag(diagonal, "diagonal") or costs is not None:
             raise ValueError(
                 "a Terrain holds its own rules, so leave out costs and diagonal; "
                 "give them to Terrain() instead"
             )
-        return self.moves
+
+    def rules_for_rows(self, first: int, end: int) -> "Terrain":
+        """Return a terrain with no costs yet, and the rules of some rows. Any may lie outside."""
+        part = Terrain.__new__(Terrain)
+        part.diagonal, part.cut_corners, part.nodata = self.diagonal, self.cut_corners, self.nodata
+        rows = np.arange(first, end) if len(self.half_lengths) > 1 else [0]
+        part.half_lengths = self.half_lengths.take(rows, axis=0, mode="clip")
+        return part
+
+    def with_costs(self, values: NDArray[Any], corner: tuple[int, int]) -> "Terrain":
+        """Complete such a terrain with floats, NaN on walls, that start at a cell of the whole."""
+        part = copy.copy(self)
+        values.setflags(write=False)
+        part.shape, part._held = values.shape, _checked(values, None, corner)  # noqa: SLF001
+        return part
 
     def __repr__(self) -> str:
         rules = f"diagonal={self.diagonal}, cut_corners={self.cut_corners}"
         return f"Terrain(shape={self.shape}, {rules})"
 
 
-def checked(
-    values: NDArray[Any], nodata: Any, corner: tuple[int, int] = (0, 0), workers: int | None = 1
-) -> tuple[Plane, Floats]:
-    """Return the road and the costs of a raster, or of the part of one that starts at `corner`."""
-    mask: Any = np.ma.getmask(values)
-    values = np.ma.getdata(values, subok=False)
-    plane, dtype, own = Plane(values.shape), readable_dtype(values.dtype), values
-    is_kept = not values.flags.writeable and values.flags.c_contiguous and values.flags.aligned
-    if not (is_kept and values.dtype == dtype):
-        own = memory.allocate(values.shape, dtype, "a copy of the costs")
+def float_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """Return the smaller of the floats that holds each cost as a search would read it."""
+    return np.dtype(np.float32 if np.can_cast(dtype, np.float32) else np.float64)
 
-    def fill(band: slice) -> None:
-        if own is not values:
-            own[band] = values[band]
-        if nodata is None and mask is np.ma.nomask:
-            plane.open_rows(band)
-        else:
-            road = np.ones(own[band].shape, bool) if nodata is None else values[band] != nodata
-            road = road if mask is np.ma.nomask else road & ~mask[band]
-            plane.write(band.start, road.ravel().view(np.uint8))
 
-    floats = surveyed(plane, own.reshape(-1), workers, fill)
-    if floats.least < 0 or floats.greatest > MAX_COST / 1e10:
-        for band in bands(plane.shape):
-            unfit = (own[band] < 0) | (own[band] > np.float64(MAX_COST / 1e10))
-            for row, col in np.argwhere(plane.rows(band) & unfit)[:1].tolist():
-                cost = own[band][row, col]
-                raise ValueError(
-                    f"the cost of cell {(corner[0] + band.start + row, corner[1] + col)} is "
-                    f"{cost}, but a cost is from 0 to {MAX_COST / 1e10:g}; if that value marks "
-                    f"missing cells, pass nodata={cost}"
-                )
-    return plane, floats
+def copy_walled(values: NDArray[Any], nodata: Any, out: NDArray[Any]) -> None:
+    """Copy costs to floats, with NaN for the cells that are missing."""
+    out[...] = values
+    if np.ndim(missing := missing_in(values, nodata)):
+        np.copyto(out, np.nan, where=missing)
+
+
+class _Walled:
+    """The costs that a terrain holds, as a store whose walls are masked."""
+
+    def __init__(self, plane: Plane, floats: Floats) -> None:
+        self._plane, self._values = plane, floats.flat.reshape(plane.shape)
+        self.shape, self.dtype = plane.shape, floats.flat.dtype
+
+    def __getitem__(self, area: stores.Area) -> NDArray[Any]:
+        return np.ma.masked_array(self._values[area], ~self._plane.rows(area[0])[:, area[1]])

@@ -1,6 +1,6 @@
 """Questions round a route: the nearest goal, the closest approach, and straight legs."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,20 +9,21 @@ from fastmaze.grid.costs import STRAIGHT_MOVES, Moves, plain_moves
 from fastmaze.grid.ends import (
     CellLike,
     CellsLike,
-    as_cell,
     as_cells,
-    check_inside,
+    cell_inside,
     locate,
     locate_all,
     some_cells,
 )
+from fastmaze.grid.terrain import Terrain
 from fastmaze.kernels.around import sight
 from fastmaze.kernels.support.compiler import fixed_types
 from fastmaze.kernels.support.layout import position_of
 from fastmaze.maze import MazeLike, as_maze
 from fastmaze.route import Route
 from fastmaze.search import floods, run
-from fastmaze.search.plan import Ground, as_ground, moves_on
+from fastmaze.search.blocks import calls
+from fastmaze.search.plan import Ground, as_ground, is_by_blocks, moves_on
 
 _straighten = fixed_types(sight.straighten)
 
@@ -54,6 +55,9 @@ def nearest(
     >>> list(nearest([[1, 1, 1, 1, 0]], (0, 2), [(0, 0), (0, 3), (0, 4)]))
     [(0, 2), (0, 3)]
     """
+    if is_by_blocks(maze, diagonal, costs):
+        start = cell_inside(start, maze.shape, "start")
+        return calls.route(maze, start, some_cells(goals, maze.shape, "goal"))
     ground = as_ground(maze, None)
     moves, cells = (
         moves_on(ground, plain_moves(diagonal), costs, None),
@@ -78,14 +82,15 @@ def approach(
     [(0, 0), (0, 1)]
     """
     ground = as_ground(maze, None)
+    goal = cell_inside(ground.goal if goal is None else goal, ground.shape, "goal")
+    if isinstance(maze, Terrain):  # its cells need not be square, nor joined by their sides
+        maze.refuse_other_rules(diagonal, costs)
+        start = cell_inside(start, maze.shape, "start")
+        return cast(Route, calls.route(maze, start, np.array([goal]), approaches=True))
     moves = moves_on(ground, plain_moves(diagonal), costs, None)
-    goal = as_cell(ground.goal if goal is None else goal, "goal")
-    check_inside(goal, ground.shape, "goal")
     source, target = _start_on(ground, start), position_of(*goal, ground.plane.grid.pitch)
     closest: Any = floods.seek(ground, "closest", STRAIGHT_MOVES, source, np.array([target]))
-    route = _route_to_any(ground, moves, source, closest.cells.astype(np.int64))
-    assert route
-    return route
+    return cast(Route, _route_to_any(ground, moves, source, closest.cells.astype(np.int64)))
 
 
 def straighten(maze: MazeLike, route: CellsLike) -> NDArray[np.int32]:

@@ -155,7 +155,6 @@ def _with_costs(name: str, suits: Any, kernel: Any, rules: Any, ends: Ends, **mo
 
 # fmt: off
 FOR_TERRAIN = (
-    Engine("approach", "closest", _steps, Ends.MANY, flood=approach.flood, trace=trail.trace),
     *_with_costs("tiles", _fits_tiles, tiles.flood, tile_rules, Ends.TOTALS, planes=tiles.PLANES,
                  grounds=CLUTTER | WIDE | VAST, assist=tiles.assist, threads=tiles.MOST_THREADS),
     *_with_costs("cheapest", lambda shape, moves: True, cheapest.flood, _real_rules, Ends.TOTALS, planes=walks.PLANES),
@@ -173,6 +172,7 @@ FOR_MAZES = (
     Engine("detours", "field", _steps, grounds=CLUTTER | WIDE | VAST, flood=detours.flood, planes=levels.PLANES),
     Engine("distance_field", "field", _steps, Ends.MANY, flood=distance_field.flood,
            assist=distance_field.assist, rules=_alone),
+    Engine("approach", "closest", _steps, Ends.MANY, flood=approach.flood, trace=trail.trace),
     Engine("first_goal", "shortest", _steps, Ends.MANY, flood=first_goal.flood, trace=trail.trace, planes=first_goal.PLANES),
     *_with_costs("dial_whole", _whole_costs, dial.flood_whole, _whole_rules, Ends.ONE),
     *_with_costs("dial_real", _narrow_costs, dial.flood_real, _real_rules, Ends.ONE),

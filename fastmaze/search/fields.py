@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any, TypeGuard
@@ -10,20 +11,35 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from fastmaze.grid import stores
 from fastmaze.grid.costs import plain_moves
 from fastmaze.grid.ends import Cell, CellsLike, locate, locate_all, some_cells
-from fastmaze.grid.plane import bands
+from fastmaze.grid.plane import Shape, bands
+from fastmaze.grid.terrain import Terrain
 from fastmaze.kernels.steps import labels
 from fastmaze.kernels.support import fused
 from fastmaze.kernels.support.layout import MARGIN, Words
-from fastmaze.kernels.weighted.prices import BOTH
 from fastmaze.maze import Maze, MazeLike, as_maze
 from fastmaze.runtime import memory
 from fastmaze.runtime.threads import map_in_threads, worker_count
 from fastmaze.search import floods, run
-from fastmaze.search.plan import Ground, as_ground, moves_on
+from fastmaze.search.blocks import calls
+from fastmaze.search.blocks.visits import narrowed
+from fastmaze.search.plan import Ground, as_ground, is_by_blocks, moves_on
 
 _CELLS_A_THREAD = 1 << 20  # a smaller share does not repay starting a thread
+
+
+def _check_output(out: Any, shape: Shape, *dtypes: DTypeLike) -> None:
+    if tuple(out.shape) != shape or out.dtype not in dtypes:
+        names = " or ".join(np.dtype(dtype).name for dtype in dtypes)
+        raise ValueError(
+            f"out must have shape {shape} and dtype {names}, not {out.shape} and {out.dtype}"
+        )
+    if isinstance(out, np.ndarray) and not out.flags.writeable:
+        raise ValueError(
+            "out is read-only: pass a writable array, or a memory map in mode r+ or w+"
+        )
 
 
 def _output(out: Any, maze: Maze, dtype: DTypeLike, purpose: str) -> NDArray[Any]:
@@ -32,15 +48,7 @@ def _output(out: Any, maze: Maze, dtype: DTypeLike, purpose: str) -> NDArray[Any
         return memory.allocate(maze.shape, dtype, purpose)
     if not isinstance(out, np.ndarray):
         raise TypeError(f"out must be a numpy array, not {type(out).__name__}")
-    if out.shape != maze.shape or out.dtype != dtype:
-        raise ValueError(
-            f"out must have shape {maze.shape} and dtype {np.dtype(dtype)}, "
-            f"not {out.shape} and {out.dtype}"
-        )
-    if not out.flags.writeable:
-        raise ValueError(
-            "out is read-only: pass a writable array, or a memory map in mode r+ or w+"
-        )
+    _check_output(out, maze.shape, dtype)
     return out
 
 
@@ -71,6 +79,32 @@ def checked_limit(limit: Any) -> float:
     return float(limit)
 
 
+def _over_terrain(
+    terrain: Any, sources: Any, limit: float, out: Any, by_blocks: bool, workers: Any, executor: Any
+) -> Any:
+    if out is None:
+        out = memory.allocate(
+            terrain.shape, np.float64, "the distance field (or pass a store as out)"
+        )
+    if not stores.is_store(out) or not hasattr(out, "__setitem__"):
+        raise TypeError(f"out must be an array that can be written, not {type(out).__name__}")
+    _check_output(out, terrain.shape, np.float32, np.float64)
+    if stores.are_one(terrain.store, out):
+        raise ValueError("out is where the costs are kept, and they would be lost; give another")
+    if by_blocks or stores.is_large_store(out):
+        calls.fill(
+            terrain, some_cells(sources, terrain.shape, "source"), limit, out, workers, executor
+        )
+        return out
+    is_direct = isinstance(out, np.ndarray) and out.dtype == np.float64 and out.flags.carray
+    field = np.asarray(out) if is_direct else memory.allocate(out.shape, np.float64, "the totals")
+    exact = terrain.moves._replace(lift=0)
+    floods.fill(terrain, exact, _locate_sources(terrain, sources), limit, field.ravel(), workers)
+    if not is_direct:
+        out[:, :] = narrowed(field, out.dtype)
+    return out
+
+
 def _is_small_cell(cell: Any) -> TypeGuard[Cell]:
     if type(cell) is not tuple or len(cell) != 2:
         return False
@@ -84,34 +118,32 @@ def distances(
     diagonal: bool = False,
     costs: ArrayLike | None = None,
     limit: float | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
     workers: int | None = None,
+    executor: Executor | None = None,
 ) -> NDArray[Any]:
     """Return the cost of reaching each cell from the nearest of `sources`: cells, or a mask.
 
     Walls, unreachable cells and cells past `limit` hold the dtype's largest value. With
     `diagonal` or `costs`, as in `shortest_path`, the dtype is float64 and that value is inf.
+    For a `Terrain`, `out` may be float32 or float64, and any array that can be sliced.
 
     >>> distances([[1, 1, 1], [1, 0, 1]], (1, 0), limit=3).tolist()
     [[1, 2, 3], [0, 2147483647, 2147483647]]
     """
     workers = None if workers is None else worker_count(workers)
-    is_plain = diagonal is False and costs is limit is out is None
+    is_plain = diagonal is False and costs is limit is out is executor is None
     if is_plain and _is_small_cell(sources) and (tiny := run.tiny_field("field", maze, *sources)):
         return tiny[0]
+    by_blocks, limit = is_by_blocks(maze, diagonal, costs, executor), checked_limit(limit)
+    if isinstance(maze, Terrain):
+        return _over_terrain(maze, sources, limit, out, by_blocks, workers, executor)
     maze = as_ground(maze, workers)
-    positions, limit = _locate_sources(maze, sources), checked_limit(limit)
+    positions = _locate_sources(maze, sources)
     moves = moves_on(maze, plain_moves(diagonal), costs, workers, written=out)
     out = _output(out, maze, floods.field_dtype(maze.shape, moves), "the distance field")
     with _flattened(out) as flat:
-        floods.fill(
-            maze,
-            moves._replace(lift=0) if moves.pays == BOTH else moves,
-            positions,
-            limit,
-            flat,
-            workers,
-        )
+        floods.fill(maze, moves, positions, limit, flat, workers)
     return out
 
 

@@ -1,5 +1,7 @@
 """Many searches in one call."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,8 +14,10 @@ from fastmaze.runtime.threads import map_in_threads, shares, worker_count
 from fastmaze.search import run
 from fastmaze.search.engine import Want
 from fastmaze.search.groups import Groups
+from fastmaze.search.plan import is_by_blocks
 from fastmaze.search.queries import MazesLike, OnError, Queries
 from fastmaze.search.route_buffer import RouteBuffer, join_routes
+from fastmaze.search.single import shortest_path
 
 
 def _solve(want: Want, queries: Queries, workers: int | None) -> Routes:
@@ -80,4 +84,7 @@ def shortest_paths(
     >>> shortest_paths([[[1, 1], [1, 1]], [[1, 0], [1, 0]]], (0, 0), (1, 0)).costs.tolist()
     [1.0, 1.0]
     """
-    return _solve("shortest", Queries(mazes, starts, goals, on_error, diagonal, costs), workers)
+    queries = Queries(mazes, starts, goals, on_error, diagonal, costs)
+    if is_by_blocks(mazes, diagonal, costs):
+        return queries.each_alone(partial(shortest_path, mazes, workers=workers))
+    return _solve("shortest", queries, workers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -29,12 +29,25 @@ def as_ground(maze: Any, workers: int | None = 1) -> Maze:
     return Maze(maze) if isinstance(maze, Maze) else as_maze(maze, workers)
 
 
+def is_by_blocks(
+    ground: Any, diagonal: Any, costs: Any, executor: Any = None
+) -> TypeGuard[Terrain]:
+    """Say whether a ground is searched a block at a time."""
+    if type(ground) is Terrain:
+        ground.refuse_other_rules(diagonal, costs)
+        return executor is not None or not ground.is_held
+    if executor is not None:
+        raise TypeError("only a Terrain is searched on an executor; for threads, pass workers")
+    return False
+
+
 def moves_on(
     ground: Any, moves: Moves, costs: Any, workers: int | None = 1, written: Any = None
 ) -> Moves:
     """Add `costs` to plain moves. `written` is an array that `costs` must not change with."""
     if type(ground) is Terrain:
-        return ground.moves_instead_of(moves, costs)
+        ground.refuse_other_rules(moves.diagonal, costs)
+        return ground.moves
     if costs is None:
         return moves
     return Moves(moves.diagonal, Costs(ground.plane, costs, written, workers))

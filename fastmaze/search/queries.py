@@ -11,11 +11,16 @@ from fastmaze.grid import packing
 from fastmaze.grid.costs import Moves, as_costs, plain_moves
 from fastmaze.grid.ends import HasArray, as_cell, as_cells
 from fastmaze.grid.plane import check_shape
+from fastmaze.grid.terrain import Terrain
 from fastmaze.kernels.support.layout import Words
 from fastmaze.maze import Maze, MazeLike, locate_ends
+from fastmaze.route import Route, Routes
 from fastmaze.search.plan import ENGINES, as_ground, moves_on
+from fastmaze.search.route_buffer import join_routes
 
-MazesLike = HasArray | Iterable[MazeLike | Sequence[float]]  # many mazes, or the rows of one
+MazesLike = (
+    Terrain | HasArray | Iterable[MazeLike | Sequence[float]]
+)  # many mazes, or the rows of one
 Items = slice | list[int] | Words
 OnError = Literal["raise", "record"]
 
@@ -52,7 +57,7 @@ def _maze_or_mazes(mazes: Any) -> Any:
     if isinstance(mazes, PackedStack):
         return mazes
     if hasattr(mazes, "__array__") and getattr(mazes, "dtype", None) != np.dtype(object):
-        array = packing.as_numbers(mazes)
+        array = mazes if getattr(mazes, "ndim", 0) == 2 else packing.as_numbers(mazes)
         if array.ndim != 3:
             return Maze(array)
         check_shape(array.shape[1:])
@@ -149,20 +154,38 @@ class Queries:
             raise TypeError("its costs are None: give every item an array, of ones if need be")
         return moves_on(maze, self.moves, costs)
 
+    def each_alone(self, search: Callable[[Any, Any], Route | None]) -> Routes:
+        """Answer by one call for each pair of ends."""
+        pieces = [np.empty(0, np.int64)]
+        errors: dict[int, str] = {}
+        counts, costs = np.zeros(self.count, np.int64), np.full(self.count, np.inf)
+        for index in range(self.count):
+            with self._recording(index, errors):
+                if route := search(self.starts.of(index), self.goals.of(index)):
+                    pieces.append(route.cells.view(np.int64).ravel())
+                    counts[index], costs[index] = len(route), route.cost
+        costs[list(errors)] = np.nan
+        return join_routes([np.concatenate(pieces)], counts, costs, errors, 1)
+
+    @contextlib.contextmanager
+    def _recording(self, index: int, errors: dict[int, str]) -> Iterator[None]:
+        try:
+            yield
+        except (TypeError, ValueError) as error:
+            if self._raises:
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(f"item {index}: {error}") from None
+            errors[index] = str(error)
+
     def explain(
         self, bad: Iterable[int], check: Callable[[int, Maze], object] | None = None
     ) -> dict[int, str]:
         """Return the single call's message for each bad item, or raise the first."""
-        errors = {}
+        errors: dict[int, str] = {}
         for index in bad:
-            try:
+            with self._recording(index, errors):
                 maze = self.maze_of(index)
                 locate_ends(maze, self.starts.of(index), self.goals.of(index))
                 if check:
                     check(index, maze)
-            except (TypeError, ValueError) as error:
-                if self._raises:
-                    kind = TypeError if isinstance(error, TypeError) else ValueError
-                    raise kind(f"item {index}: {error}") from None
-                errors[index] = str(error)
         return errors

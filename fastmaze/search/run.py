@@ -98,7 +98,7 @@ def route(
     """Search from one cell to another, given as users give them. `costs` is added to `moves`."""
     is_passing = type(maze) not in ENGINES
     if is_passing:
-        if type(maze) is not np.ndarray and not isinstance(maze, Maze):
+        if type(maze) is list:
             maze = packing.as_numbers(maze)  # so that lists are converted only once
         if costs is None and (found := _tiny(want, maze, start, goal, moves)) is not NotImplemented:
             return found

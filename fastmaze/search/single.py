@@ -1,14 +1,19 @@
 """The searches from one cell to another."""
 
+from concurrent.futures import Executor
+
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fastmaze.grid.costs import STRAIGHT_MOVES, plain_moves
-from fastmaze.grid.ends import CellLike
+from fastmaze.grid.ends import CellLike, cell_inside
+from fastmaze.grid.terrain import Terrain
 from fastmaze.maze import MazeLike
 from fastmaze.route import Route
 from fastmaze.runtime.threads import worker_count
 from fastmaze.search import run
-from fastmaze.search.plan import Ground
+from fastmaze.search.blocks import calls
+from fastmaze.search.plan import Ground, is_by_blocks
 
 
 def find_path(
@@ -32,11 +37,13 @@ def shortest_path(
     diagonal: bool = False,
     costs: ArrayLike | None = None,
     workers: int | None = None,
+    executor: Executor | None = None,
 ) -> Route | None:
     """Return a shortest route from `start` to `goal`, both included, or None.
 
     `diagonal` allows moves of length √2 that cut no corner. With `costs`, an array of the maze's
     shape, a move costs its length times the cost of the cell entered, and the route is a cheapest.
+    A `Terrain` has its own rules, and its blocks can be searched on an `executor`.
 
     >>> list(shortest_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (1, 0)]
@@ -44,6 +51,9 @@ def shortest_path(
     3.0
     """
     workers = None if workers is None else worker_count(workers)
+    if (type(maze) is Terrain or executor) and is_by_blocks(maze, diagonal, costs, executor):
+        start, goal = cell_inside(start, maze.shape, "start"), cell_inside(goal, maze.shape, "goal")
+        return calls.route(maze, start, np.array([goal]), workers, executor, needs_road=True)
     moves = STRAIGHT_MOVES if diagonal is False else plain_moves(diagonal)
     return run.route("shortest", maze, start, goal, moves, costs, workers)
 
