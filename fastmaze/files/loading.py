@@ -8,19 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from fastmaze.files import formats, suffixes
 from fastmaze.files.binary import arrays, pbm
 from fastmaze.files.checks import choosing
-from fastmaze.files.checks.settling import settle
+from fastmaze.files.checks.settling import Search, settle
 from fastmaze.files.checks.swapping import with_swap
 from fastmaze.files.reading import Hints, Reading, Stream, Wall, bytes_left, check_limit
 from fastmaze.files.text import kinds, number_grids
-from fastmaze.grid.ends import EndOnWallError
+from fastmaze.grid.ends import Cell, EndOnWallError
 from fastmaze.maze import Maze
+from fastmaze.route import Route
 
 File = str | os.PathLike[str] | Stream
 
@@ -92,6 +93,30 @@ def opened(file: File, name: str | None = None) -> Iterator[Source]:
             raise kind(f"{name or path or getattr(file, 'name', 'the file')}: {error}") from None
 
 
+class Settled(NamedTuple):
+    maze: Maze  # it has a goal only if there is just one
+    goals: tuple[Cell, ...]
+    route: Route | None = None  # what the search found, to the cheapest goal
+    picture: Any = None
+
+
+def settled(
+    reading: Reading, start: Any = None, goal: Any = None, search: Search | None = None
+) -> Settled:
+    """Return the maze and all its goals. With a `search`, ends that are in doubt are an error."""
+    if not search and reading.unsure:
+        raise ValueError(reading.unsure)
+    if not (search or start or goal) and (reading.stamped or reading.is_map):
+        return Settled(choosing.with_marks(reading), tuple(reading.goals))
+    trial = settle(reading, start, goal, search)
+    if trial.error and search:
+        raise trial.error
+    maze = choosing.with_marks(trial.reading) if trial.error else trial.maze
+    if len(trial.goals) > 1:
+        maze = Maze(maze.plane, maze.start)
+    return Settled(maze, tuple(trial.goals), trial.route if search else None, trial.reading.picture)
+
+
 def load(
     file: File,
     *,
@@ -110,13 +135,7 @@ def load(
     Maze(shape=(3, 5), start=(0, 1), goal=(2, 3))
     """
     with opened(file) as source:
-        reading = source.read(Hints(wall, light_walls, open_margin, threshold))
-        if reading.unsure:
-            raise ValueError(reading.unsure)
-        if reading.stamped or reading.is_map:
-            return choosing.with_marks(reading)
-        trial = settle(reading, None, None, None)
-        return choosing.with_marks(trial.reading) if trial.error else trial.maze
+        return settled(source.read(Hints(wall, light_walls, open_margin, threshold))).maze
 
 
 def load_values(file: File) -> NDArray[Any]:

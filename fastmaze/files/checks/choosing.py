@@ -25,14 +25,6 @@ def _listed(cells: list[Cell]) -> str:
     return ", ".join(map(str, cells[:4])) + (", ..." if len(cells) > 4 else "")
 
 
-def _only(marks: list[Cell], name: str) -> Cell | None:
-    if len(marks) > 1:
-        raise UnknownEndsError(
-            f"it marks more than one {name}, at {_listed(marks)}; choose with --{name} ROW,COL"
-        )
-    return marks[0] if marks else None
-
-
 def without_strays(reading: Reading, outline: Outline) -> Reading:
     """Leave out a picture's captions and legends: colour outside the wall that marks no opening."""
     if not (reading.picture and outline.walled):
@@ -53,37 +45,40 @@ def without_strays(reading: Reading, outline: Outline) -> Reading:
     return replace(reading, starts=kept(reading.starts), goals=kept(reading.goals))
 
 
-def _openings(reading: Reading, outline: Outline, known: Cell | None) -> list[Cell]:
-    """Return the middles of the openings, top and left first, but for the one at `known`."""
-    if outline.mostly_open:
-        hint = f"{reading.swap}; otherwise " if reading.swap else ""
-        raise UnknownEndsError(
-            f"its border is mostly road, so no openings show where the ends are; {hint}{_BOTH}"
-        )
+def _openings(reading: Reading, outline: Outline, known: list[Cell]) -> list[Cell]:
+    """Return the middles of the openings, top and left first, but for those at `known` ends."""
     height, width = reading.maze.shape
-    middles = [(row, col) for row, col in outline.middles[:5].tolist()]
-    if known and 0 < len(middles) <= 2:
-        gaps = np.abs(np.subtract(middles, known)).max(axis=1)
-        reach = outline.openings[:, 1] * (1 if outline.contains(*known) else _NEAR_OPENING)
+    places, taken = outline.middles[:5], set()
+    for cell in known if 0 < len(places) <= len(known) + 1 else ():
+        gaps = np.abs(places - cell).max(axis=1)
+        reach = outline.openings[:5, 1] * (1 if outline.contains(*cell) else _NEAR_OPENING)
         if (gaps <= reach).any():
-            del middles[gaps.argmin()]
+            taken.add(gaps.argmin())
+    middles = [(row, col) for i, (row, col) in enumerate(places.tolist()) if i not in taken]
     return sorted({*middles}, key=lambda cell: (min(cell[0] / height, cell[1] / width), cell))
 
 
 def _from_openings(
-    reading: Reading, outline: Outline, start: Cell | None, goal: Cell | None
-) -> tuple[Cell, Cell]:
-    known = start or goal
-    missing = "ends" if not known else "goal" if start else "start"
+    reading: Reading, outline: Outline, known: list[Cell], missing: str
+) -> list[Cell]:
     cure = f"pass --{missing} ROW,COL" if known else _BOTH
+    if outline.mostly_open and reading.swap:
+        cure = (
+            f"{cure}; also, {reading.swap}"
+            if reading.other_ends
+            else f"{reading.swap}; otherwise {cure}"
+        )
     if reading.is_map:
         raise UnknownEndsError(f"a map has no {missing} of its own; {cure}")
     if reading.other_ends:
         raise UnknownEndsError(f"{reading.other_ends}; {cure}")
+    if outline.mostly_open:
+        raise UnknownEndsError(
+            f"its border is mostly road, so no openings show where the ends are; {cure}"
+        )
     found = _openings(reading, outline, known)
-    if len(found) == (1 if known else 2):
-        first, last = _on_road(reading, found[0], "start"), _on_road(reading, found[-1], "goal")
-        return start or first, goal or last  # type: ignore[return-value]
+    if len(found) == (1 if known else 2) and len(outline.openings) <= 5:
+        return found
     count = len(outline.openings)
     places = f", at {_listed(found)}" if len(found) >= min(count, 5) > 0 else ""
     raise UnknownEndsError(
@@ -102,9 +97,7 @@ def _outermost_road(maze: Maze, which: str) -> Cell:
     return row, int(np.flatnonzero(maze.plane.rows(slice(row, row + 1)))[place])
 
 
-def _on_road(reading: Reading, cell: Any, name: str) -> Cell | None:
-    if cell is None:
-        return None
+def _on_road(reading: Reading, cell: Any, name: str) -> Cell:
     if isinstance(cell, str) and cell in ("first", "last"):
         return _outermost_road(reading.maze, cell)
     cell = as_cell(cell, name)
@@ -118,25 +111,32 @@ def _on_road(reading: Reading, cell: Any, name: str) -> Cell | None:
     return cell
 
 
-def with_ends(reading: Reading, outline: Outline, start: Any, goal: Any) -> Maze:
-    """Return the maze with both ends, or raise `UnknownEndsError` to say why it has not."""
-    start = _on_road(reading, _only(reading.starts, "start") if start is None else start, "start")
-    goal = _on_road(reading, _only(reading.goals, "goal") if goal is None else goal, "goal")
-    if not (start and goal):
-        start, goal = _from_openings(reading, outline, start, goal)
-    outside = not (outline.contains(*start) or outline.contains(*goal))
+def ends(reading: Reading, outline: Outline, start: Any, goal: Any) -> tuple[Cell, list[Cell]]:
+    """Return the start and the goals, or raise `UnknownEndsError` to say why there are none."""
+    if start is None and len(reading.starts) > 1:
+        doubt = f"it marks more than one start, at {_listed(reading.starts)}"
+        raise UnknownEndsError(f"{doubt}; choose with --start ROW,COL")
+    starts = [_on_road(reading, c, "start") for c in (reading.starts if start is None else [start])]
+    goals = [_on_road(reading, c, "goal") for c in (reading.goals if goal is None else [goal])]
+    if not (starts and goals):
+        missing = "goal" if starts else "start" if goals else "ends"
+        found = _from_openings(reading, outline, starts + goals, missing)
+        starts = starts or [_on_road(reading, found[0], "start")]
+        goals = goals or [_on_road(reading, found[-1], "goal")]
+    start, goal = starts[0], goals[0]
+    outside = not any(outline.contains(*end) for end in starts + goals)
     if outside and outline.walled and len(outline.openings) < 2:
         raise UnknownEndsError(
             f"{start} and {goal} are both outside a wall that has no way in and out, so a route "
             "could only go round the maze; choose ends within it, or pass --open-margin"
         )
-    return Maze(reading.maze, start, goal)
+    return start, goals
 
 
 def with_marks(reading: Reading) -> Maze:
     """Return the maze with only those ends that the file marks once."""
     start, goal = (
-        _on_road(reading, marks[0] if len(marks) == 1 else None, name)
+        _on_road(reading, marks[0], name) if len(marks) == 1 else None
         for name, marks in (("start", reading.starts), ("goal", reading.goals))
     )
     return Maze(reading.maze, start, goal)

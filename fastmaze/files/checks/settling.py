@@ -11,17 +11,28 @@ from typing import Any
 
 from fastmaze.files.checks import choosing, margins, outline
 from fastmaze.files.reading import Other, Reading
-from fastmaze.grid.ends import EndOnWallError
+from fastmaze.grid.ends import Cell, EndOnWallError
 from fastmaze.maze import Maze
 from fastmaze.route import Route
 from fastmaze.runtime.lazy import lazy
+from fastmaze.search.fields import distances
 from fastmaze.search.single import shortest_path
 
 Search = Callable[[Maze], Route | None]
 
 
+def _nearest(maze: Maze, start: Cell, goals: list[Cell]) -> Cell:
+    if len(goals) == 1:
+        return goals[0]
+    steps = distances(maze, start)
+    return min(goals, key=steps.__getitem__)
+
+
 class Trial:
-    """A reading with its margin fenced and its ends chosen, or the `error` that prevents that."""
+    """A reading with its margin fenced and its ends chosen, or the `error` that prevents that.
+
+    Of several `goals`, the maze has the one that is the fewest steps away.
+    """
 
     def __init__(self, reading: Reading, start: Any, goal: Any, search: Search | None) -> None:
         self._ends = start, goal
@@ -34,8 +45,10 @@ class Trial:
                 self.outline.walled = not reading.hints.open_margin
             reading = replace(reading, maze=margins.fenced(reading.maze, self.outline))
         self.reading, self.error = choosing.without_strays(reading, self.outline), None
+        self.goals = self.reading.goals
         try:
-            self.maze = choosing.with_ends(self.reading, self.outline, start, goal)
+            start, self.goals = choosing.ends(self.reading, self.outline, start, goal)
+            self.maze = Maze(reading.maze, start, _nearest(reading.maze, start, self.goals))
         except (choosing.UnknownEndsError, EndOnWallError) as error:
             self.maze, self.error = self.reading.maze, error.with_traceback(None)
 
@@ -48,7 +61,8 @@ class Trial:
         """The answer of the search that the user asked for."""
         if self.error or not self._search or self._search is shortest_path:
             return self.shortest
-        return self._search(self.maze)
+        routes = (self._search(Maze(self.maze, self.maze.start, goal)) for goal in self.goals)
+        return min(filter(None, routes), key=lambda route: route.cost, default=None)
 
     def of(self, reading: Reading) -> "Trial":
         """Try the same ends and search on another reading."""

@@ -9,17 +9,16 @@ from fastmaze.files.reading import MAX_CELLS, check_limit
 from fastmaze.grid.plane import bands, check_shape
 from fastmaze.runtime import memory
 
-WALL, FLOOR, START, GOAL, UNKNOWN, MINOR = range(6)  # a minor wall is not of the usual character
+WALL, FLOOR, MARK, UNKNOWN, MINOR = range(5)  # a minor wall is not of the usual character
 
 
 @lru_cache(maxsize=8)
 def legend(
-    walls: str, floors: str, starts: str, goals: str, others: int, minors: str = ""
+    others: int, walls: str = "", floors: str = "", marks: str = "", minors: str = ""
 ) -> NDArray[np.uint8]:
     """Return the kind of every code point."""
     table = np.full(0x110000, others, np.uint8)
-    kinds = {GOAL: goals, START: starts, FLOOR: floors, WALL: walls, MINOR: minors}
-    for kind, characters in kinds.items():
+    for kind, characters in {MARK: marks, FLOOR: floors, WALL: walls, MINOR: minors}.items():
         table[list(map(ord, characters))] = kind
     return table
 
@@ -38,7 +37,7 @@ def classify(rows: list[str], width: int, table: NDArray[np.uint8]) -> NDArray[n
     return kinds
 
 
-def cells_of(kinds: NDArray[np.uint8], kind: int, most: int = 8) -> list[tuple[int, int]]:
+def cells_of(kinds: NDArray[np.uint8], kind: int, most: int) -> list[tuple[int, int]]:
     """Return the first few cells of a kind other than wall and floor."""
     cells: list[tuple[int, int]] = []
     for band in bands((kinds.shape[0], kinds.shape[1])):

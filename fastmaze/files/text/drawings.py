@@ -8,18 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.files.checks import margins, outline
-from fastmaze.files.reading import (
-    GOAL_LETTERS,
-    LETTERS,
-    MAX_CELLS,
-    START_LETTERS,
-    Hints,
-    Reading,
-    check_limit,
-    check_one_maze,
-)
-from fastmaze.files.text.characters import FLOOR, GOAL, START, UNKNOWN, cells_of, classify, legend
-from fastmaze.files.text.notes import about_ends
+from fastmaze.files.reading import LETTERS, MAX_CELLS, Hints, Reading, check_limit, check_one_maze
+from fastmaze.files.text.characters import FLOOR, MARK, UNKNOWN, cells_of, classify, legend
+from fastmaze.files.text.ends import MOST_COUNTED, MOST_MARKS, Marks, with_ends
 from fastmaze.files.text.number_rows import split
 from fastmaze.files.text.odd_characters import with_doubts
 from fastmaze.maze import Maze
@@ -189,7 +180,16 @@ def _usual_legend(rows: list[str], blank_floor: bool) -> tuple[str, NDArray[np.u
         raise ValueError(f"{min(two)!r} or {max(two)!r} could be its wall; name it with --wall")
     minors = "".join(sorted(set(_ALSO_MARKS) - set(used[:1]) - set("+" * ("|" in used))))
     usual = "".join(character for character in used if character not in minors)
-    return usual, legend(walls, floors, START_LETTERS, GOAL_LETTERS, UNKNOWN, minors)
+    return usual, legend(UNKNOWN, walls, floors, LETTERS, minors)
+
+
+def _marks(rows: list[str], kinds: NDArray[np.uint8], walls: str, has_odd: bool) -> Marks:
+    marks = [(rows[row][col], (row, col)) for row, col in cells_of(kinds, MARK, MOST_MARKS + 1)]
+    text = "".join(rows) if has_odd or (marks and kinds.size <= MOST_COUNTED) else ""
+    others = set(text).difference(walls, _FLOORS, LETTERS, _BOXES_AND_BLOCKS)
+    for lone in sorted(c for c in others if text.find(c) == text.rfind(c))[:8]:
+        marks += [(lone, (row, line.find(lone))) for row, line in enumerate(rows) if lone in line]
+    return marks
 
 
 def read(typed: list[str], hints: Hints) -> Reading:
@@ -210,7 +210,7 @@ def read(typed: list[str], hints: Hints) -> Reading:
     )
     width = _width(numbers, rows, walls, blank_floor)
     if isinstance(wall, str):
-        usual, table = wall, legend(wall, "", START_LETTERS, GOAL_LETTERS, FLOOR)
+        usual, table = wall, legend(FLOOR, wall, marks=LETTERS)
     else:
         usual, table = _usual_legend(rows, blank_floor)
     kinds = classify(rows, width, table)
@@ -235,9 +235,9 @@ def read(typed: list[str], hints: Hints) -> Reading:
         check_limit(height * width, MAX_CELLS, "cells")
         kinds = np.pad(kinds, edges, constant_values=FLOOR)
         rows = [""] * edges[0][0] + [" " * edges[1][0] + row for row in rows] + [""] * edges[0][1]
-    reading = Reading(Maze(kinds), cells_of(kinds, START), cells_of(kinds, GOAL), drawn=blank_floor)
-    reading.other_ends = about_ends(typed[: numbers[0] - 1] + typed[numbers[-1] :])
-    reading.unsure = unsure
+    notes, has_odd = typed[: numbers[0] - 1] + typed[numbers[-1] :], kinds.max() >= UNKNOWN
+    reading = with_ends(Maze(kinds), _marks(rows, kinds, usual, has_odd), notes)
+    reading.drawn, reading.unsure = blank_floor, unsure
     if has_margin and not is_open:
         reading.with_margin = lambda: read(typed, hints._replace(open_margin=True))
-    return with_doubts(reading, kinds, rows, usual) if kinds.max() >= UNKNOWN else reading
+    return with_doubts(reading, kinds, rows, usual) if has_odd else reading

@@ -29,9 +29,9 @@ def read(lines: list[str], wall: Wall) -> Reading:
         if len(row) != width:
             raise ValueError(f"line {number} has {len(row)} cells, but the header says {width}")
     if isinstance(wall, str) and any(character in row for row in rows for character in wall):
-        kinds = classify(rows, width, legend(wall, "", "", "", FLOOR))
+        kinds = classify(rows, width, legend(FLOOR, wall))
     else:
-        kinds = classify(rows, width, legend("@OTW", ".GSE", "", "", UNKNOWN))
+        kinds = classify(rows, width, legend(UNKNOWN, "@OTW", ".GSE"))
     for row_index, col in cells_of(kinds, UNKNOWN, 1):
         raise ValueError(
             f"line {numbers[row_index]}, column {col + 1} has {rows[row_index][col]!r}; "

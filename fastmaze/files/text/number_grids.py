@@ -1,31 +1,19 @@
 """Grids of numbers in text."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.files.reading import (
-    GOAL_LETTERS,
-    LETTERS,
-    START_LETTERS,
-    Reading,
-    Stream,
-    Wall,
-    from_bands,
-    wall_number,
-)
-from fastmaze.files.text.notes import about_ends
+from fastmaze.files.reading import LETTERS, Reading, Stream, Wall, from_bands, wall_number
+from fastmaze.files.text.ends import MOST_COUNTED, MOST_MARKS, Marks, with_ends
 from fastmaze.files.text.number_rows import CELL, Rows, find_rows, split
-from fastmaze.grid.ends import Cell
 from fastmaze.grid.plane import bands
 
-Letters = list[tuple[str, Cell]]
-
-_LETTERS = frozenset(LETTERS)
 _FEW_VALUES = 5  # wall, floor, a border and two marks
-_MOST_COUNTED = 1 << 16  # cells; counting the values of a larger grid would slow it
+_MOST_WALL = 0.7  # of the cells within a maze's border
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -57,7 +45,7 @@ def _plain(texts: list[str], separator: str, width: int) -> NDArray[Any] | None:
     return values if values.shape == (len(texts), width) else None
 
 
-def _spelled_out(rows: Rows, index: int, letters: Letters, wall: Wall) -> NDArray[Any]:
+def _spelled_out(rows: Rows, index: int, letters: Marks, wall: Wall) -> NDArray[Any]:
     """Read a row that has letters or words in it, or say what is wrong with it."""
     cells, place = split(rows.texts[index], rows.separator), f"line {rows.numbers[index]}"
     if len(cells) != rows.width:
@@ -67,19 +55,19 @@ def _spelled_out(rows: Rows, index: int, letters: Letters, wall: Wall) -> NDArra
     meanings = {}
     for cell in dict.fromkeys(cells):
         number = cell.replace(",", ".") if rows.separator in (";", "\t") else cell
-        is_letter = cell in _LETTERS or (wall is not None and len(cell) == 1 and cell.isalpha())
+        is_letter = len(cell) == 1 and (cell in LETTERS or (wall is not None and cell.isalpha()))
         if not (is_letter or CELL.fullmatch(number)):
             raise ValueError(
                 f"{place}, cell {cells.index(cell) + 1} is {repr(cell[:20]) if cell else 'empty'}; "
-                "a cell is a number, or S for the start or G for the goal"
+                "a cell is a number, S or G, or with --wall NUMBER, any letter"
             )
         meanings[cell] = int(not wall) if is_letter else float(_TRUTH.get(cell.lower(), number))
-        if cell in _LETTERS:
-            letters += [(cell, (index, col)) for col, c in enumerate(cells) if c == cell][:8]
+        if is_letter and len(letters) <= MOST_MARKS:
+            letters += [(cell, (index, col)) for col, c in enumerate(cells) if c == cell]
     return np.fromiter(map(meanings.__getitem__, cells), float)[None]
 
 
-def _bands(rows: Rows, letters: Letters, wall: Wall) -> Iterator[NDArray[Any]]:
+def _bands(rows: Rows, letters: Marks, wall: Wall) -> Iterator[NDArray[Any]]:
     """Yield the values, with road for each letter, and add the letters to `letters`."""
     for band in bands((len(rows.texts), rows.width)):
         if (values := _plain(rows.texts[band], rows.separator, rows.width)) is not None:
@@ -99,39 +87,40 @@ def _checked_rows(lines: list[str], guess_labels: bool) -> Rows:
     return rows
 
 
-def _odd_values(values: NDArray[Any], wall: Wall) -> str:
-    """Refuse a border of a value of its own. Say if values that occur once may be the ends."""
+def _lone_values(values: NDArray[Any], wall: Wall) -> Marks:
+    """Return the values that occur once. Refuse a border that looks like wall, and cannot be."""
     kinds, counts = np.unique(values, return_counts=True)
-    rim, inner = values == values[0, 0], values[1:-1, 1:-1]
-    is_ringed = values[0, 0] > 0 and 2 * rim.sum() > values.size - inner.size and 0 in inner
-    if wall is None and is_ringed and not rim[1:-1, 1:-1].any() and sum(counts > 1) > 2:
-        raise ValueError(
-            f"only its border has {values[0, 0]:g}s; if they are wall, write them as the other "
-            "walls, and if they are road, name the wall with --wall"
-        )
+    corner, rim, inner = values[0, 0], values == values[0, 0], values[1:-1, 1:-1]
+    within, common = np.count_nonzero(inner == corner), np.count_nonzero(counts > 1)
+    if wall is None and corner > 0 and 2 * (rim.sum() - within) > values.size - inner.size:
+        if not within and 0 in inner and common > 2:
+            raise ValueError(
+                f"only its border has {corner:g}s; if they are wall, write them as the other "
+                "walls, and if they are road, name the wall with --wall"
+            )
+        if 0 not in kinds and 1 < common <= 3 and within < _MOST_WALL * inner.size:
+            raise ValueError(
+                f"no cell is 0, and its border is {corner:g}; if that is wall, pass "
+                f"--wall {corner:g}, and if it has no walls, --wall 0"
+            )
     lone = kinds[counts == 1] if 2 < len(kinds) <= _FEW_VALUES else []
-    cells = np.argwhere(np.isin(inner, lone)) + 1
-    found = " and ".join(f"{values[row, col]:g} at ({row}, {col})" for row, col in cells)
-    return found and f"its lone {found} may mark an end"
+    return [(f"{values[r, c]:g}", (r, c)) for r, c in np.argwhere(np.isin(values, lone)).tolist()]
 
 
 def read(lines: list[str], wall: Wall, *, guess_labels: bool) -> Reading:
     rows, value = _checked_rows(lines, guess_labels), wall_number(wall)
-    letters: Letters = []
-    shape, doubt = (len(rows.texts), rows.width), about_ends(rows.notes)
-    bands = _bands(rows, letters, wall)
-    if 0 < shape[0] * shape[1] <= _MOST_COUNTED:
+    marks: Marks = []
+    shape, bands = (len(rows.texts), rows.width), _bands(rows, marks, wall)
+    if 0 < shape[0] * shape[1] <= MOST_COUNTED:
         values = np.concatenate(list(bands))
-        bands, doubt = iter([values]), _odd_values(values, wall) or doubt
-    maze = from_bands(shape, bands, value)
-    starts = [cell for letter, cell in letters if letter in START_LETTERS]
-    goals = [cell for letter, cell in letters if letter in GOAL_LETTERS]
-    return Reading(maze, starts, goals, numeric=True, other_ends=doubt)
+        bands = iter([values])
+        marks += _lone_values(values, wall)
+    return replace(with_ends(from_bands(shape, bands, value), marks, rows.notes), numeric=True)
 
 
 def read_values(lines: list[str]) -> NDArray[Any]:
     rows = _checked_rows(list(map(str.rstrip, lines)), guess_labels=False)  # costs may count up
-    letters: Letters = []
+    letters: Marks = []
     values = np.concatenate(list(_bands(rows, letters, None)))
     for letter, (row, col) in letters:
         raise ValueError(f"line {rows.numbers[row]}, cell {col + 1} is {letter!r}, not a number")

@@ -51,14 +51,9 @@ def with_doubts(lenient: Reading, kinds: NDArray[np.uint8], rows: list[str], wal
             yield Other(lenient, "", repairs=is_drawn)
         cells = [cell for cell in trial.shortest or () if kinds[cell] == UNKNOWN]
         for odd in sorted({rows[row][col] for row, col in cells}):
-            walled = road & classify(rows, road.shape[1], legend(odd, "", "", "", FLOOR)).view(bool)
+            walled = road & classify(rows, road.shape[1], legend(FLOOR, odd)).view(bool)
             walled[trial.maze.start] = walled[trial.maze.goal] = True
             if not all(walled[cell] for cell in cells):
                 yield Other(replace(lenient, maze=Maze(walled)), _doubt(walls + minors, odd), -1)
 
-    text, (height, width) = "".join(rows), kinds.shape
-    for row, col in cells_of(kinds, MINOR, 64) + cells_of(kinds, UNKNOWN, 64):
-        if 0 < row < height - 1 and 0 < col < width - 1 and text.count(rows[row][col]) == 1:
-            doubt = f"its lone {rows[row][col]!r}, at {(row, col)}, may mark an end"
-            reading.other_ends = lenient.other_ends = doubt
     return reading.doubting(fallbacks, rivals)

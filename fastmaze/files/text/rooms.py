@@ -13,9 +13,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.files.reading import LETTERS, START_LETTERS, Reading
+from fastmaze.files.reading import LETTERS, Reading
 from fastmaze.files.text.characters import classify, legend
-from fastmaze.files.text.notes import about_ends
+from fastmaze.files.text.ends import with_ends
 from fastmaze.maze import Maze
 
 Places = NDArray[np.intp]
@@ -25,7 +25,7 @@ _LEFT, _RIGHT, _UP, _DOWN, _POST, _SOLID, _OTHER = (1 << bit for bit in range(7)
 _ACROSS, _UPRIGHT = _LEFT | _RIGHT, _UP | _DOWN
 _ARMS = {"LEFT": _LEFT, "RIGHT": _RIGHT, "UP": _UP, "DOWN": _DOWN}
 _ARMS |= {"HORIZONTAL": _ACROSS, "VERTICAL": _UPRIGHT}
-_MARK = re.compile(rf"\b(?:[{LETTERS}]|(?i:start|goal|end|exit|finish))\b|[SG]|E(?![a-z])")
+_MARK = re.compile(rf"\b(?:[{LETTERS}D]|(?i:start|goal|end|exit|finish))\b|[SG]|E(?![a-z])")
 _WORD = re.compile(r"[^\W\d_o]{3}")
 
 
@@ -41,7 +41,7 @@ def _holdings() -> dict[str, int]:
 
 @cache
 def _table() -> NDArray[np.uint8]:
-    table = legend("", "", "", "", _OTHER).copy()
+    table = legend(_OTHER).copy()
     table[list(map(ord, _holdings()))] = list(_holdings().values())
     return table
 
@@ -144,15 +144,12 @@ def read(lines: list[str]) -> Reading | None:
     filled = _sides(holds, down[:-1] + 1, cols, _SOLID)
     road[1::2, 1::2] = (filled < 1) | (np.diff(cols) < 3)
 
-    reading = Reading(
-        Maze(road), other_ends=about_ends(lines[: indexes[0]] + lines[indexes[-1] + 1 :])
-    )
+    marks = []
     for row, text in enumerate(rows):
         for mark in _MARK.finditer(text.replace("_", " "), cols[0], cols[-1] + 1):
             cell = _cell_of(row, down), _cell_of(mark.start(), cols)
             if not (cell[0] % 2 or cell[1] % 2):
                 raise ValueError(f"its mark {mark[0]!r} is on a corner between rooms; move it")
             road[cell] = True
-            (reading.starts if mark[0][0] in START_LETTERS else reading.goals).append(cell)
-    reading.maze = Maze(road)
-    return reading
+            marks.append((mark[0][0], cell))
+    return with_ends(Maze(road), marks, lines[: indexes[0]] + lines[indexes[-1] + 1 :])
