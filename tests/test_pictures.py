@@ -328,6 +328,46 @@ def test_a_windows_buttons_are_not_marks(cli):
     assert steps_in(cli, window) == steps_in(cli, scan())
 
 
+@pytest.mark.parametrize("title", ["red", "green"])
+@pytest.mark.parametrize("marks", [(), ("green", "red")])
+def test_a_coloured_title_is_no_mark(cli, title, marks):
+    image = marked(marks=marks, radius=2)
+    clean = steps_in(cli, image)
+    ImageDraw.Draw(image).text((50, 0), "7", title, font_size=24)
+    assert steps_in(cli, image) == clean
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG"])
+@pytest.mark.parametrize("marks", [("blue", "gold"), ("green", "blue"), ("blue", "red")])
+def test_the_only_two_dots_are_the_ends(marks, form):
+    assert_joins_the_marks(load(marked(marks=marks), form))
+
+
+@pytest.mark.parametrize("colour", ["blue", "orange", "#b0d0b0"])
+def test_a_spot_of_colour_is_not_overruled_by_the_openings(cli, colour):
+    image = scan().convert("RGB")
+    ImageDraw.Draw(image).rectangle((103, 103, 105, 105), colour)
+    assert "its colour at (104, 104) may mark an end" in steps_in(cli, image)
+    assert fm.load("maze.png").start is None
+
+
+def test_like_red_dots_are_all_goals(cli):
+    image = marked()
+    ImageDraw.Draw(image).circle((104, 104), 4, "red")
+    each = [steps_in(cli, image, f"--goal={at},{at}") for at in (104, 184)]
+    assert steps_in(cli, image) == min(each) < max(each)
+    assert fm.load("maze.png").goal is None
+
+
+def test_thick_light_walls_on_a_dark_page(cli):
+    road = np.pad(GRID.repeat(10, 0).repeat(10, 1), 30, constant_values=True)
+    image = Image.fromarray(~road).convert("RGB")
+    assert steps_in(cli, image) == steps_in(cli, Image.fromarray(road))
+    for middle, colour in ((45, "green"), (225, "red")):
+        ImageDraw.Draw(image).circle((middle, middle), 4, colour)
+    assert "--light-walls" in steps_in(cli, image)
+
+
 def test_a_grey_obstacle_among_black_ones_is_a_doubt(cli):
     field = ImageOps.expand(Image.new("L", (100, 100), 255), 2, 0)
     ImageDraw.Draw(field).rectangle((40, 2, 60, 70), 150)
@@ -407,9 +447,9 @@ def test_a_closed_maze_keeps_its_loops(sizes):
 def test_doubtful_ends_are_named(cli):
     image = scan().convert("RGB")
     for left in (36, 68):
-        ImageDraw.Draw(image).rectangle((left, 36, left + 6, 42), "red")
+        ImageDraw.Draw(image).rectangle((left, 36, left + 6, 42), "green")
     image.save("two.png")
-    assert "more than one goal, at (39, 39), (39, 71)" in cli("solve", "two.png")[2]
+    assert "more than one start, at (39, 39), (39, 71)" in cli("solve", "two.png")[2]
     ImageOps.expand(
         fm.render(np.asarray(fm.generate("kruskal", (9, 9), seed=0))), 20, "white"
     ).save("a.png")

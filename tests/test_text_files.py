@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 
 import fastmaze as fm
+from fastmaze.files import loading
+from fastmaze.files.reading import Hints
 from fastmaze.files.text import kinds
 from tests import mazes
 from tests.commands import CLASSIC
@@ -252,6 +254,8 @@ def test_a_map_has_no_ends_of_its_own():
         ("['#', 'S', '#'] and\n['#', '.', '#'] and\n['#', 'G', '#']", "quoted cells"),
         ("+##+\n++++\n#++#\n", "'#' or '.' could be its wall"),
         ("4 4 4 4\n4 1 0 4\n4 0 1 4\n4 4 4 4\n", "only its border has 4s"),
+        ("8 8 8 8 8\n8 1 8 1 8\n8 1 1 1 8\n8 8 8 8 8\n", "no cell is 0.*--wall 8"),
+        ("1 1 1\n1 m 1\n1 0 1\n", "'m'.*--wall"),
         (table(" ") + "1 0\n", "line 11 has 2 cells"),
     ],
 )
@@ -324,6 +328,51 @@ def test_lone_numbers_may_be_the_ends(cli):
     assert "4 steps" in cli("solve", "maze.txt", "--start=1,1", "--goal=2,4")[1]
     Path("maze.txt").write_text("0 0 0 0 0\n0 2 0 3 0\n0 0 1 1 0\n0 0 0 0 0\n")
     assert "--wall 1" in cli("solve", "maze.txt", "--start=1,1", "--goal=1,3")[2]
+
+
+@pytest.mark.parametrize(
+    ("row", "outcome"),
+    [
+        ("D.F..S", "several ways: 'S' at (1, 6) and 'F' at (1, 3) and 'D' at (1, 1)"),
+        ("D....A", "several ways"),
+        ("S.E..G", "several ways"),
+        ("S.B...", "several ways"),
+        ("S.D..G", "5 steps"),
+        ("SP.P.E", "5 steps"),
+        ("G..S.G", "2 steps"),
+    ],
+)
+@pytest.mark.parametrize("style", ["drawn", "numbers"])
+def test_letters_are_ends_only_if_they_have_one_meaning(cli, row, outcome, style):
+    text = f"########\n#{row}#\n########\n"
+    numbers = table(" ", text.replace("#", "0").replace(".", "1").split())
+    Path("maze.txt").write_text(text if style == "drawn" else numbers)
+    options = [] if style == "drawn" else ["--wall=0"]
+    assert outcome in "".join(cli("solve", "maze.txt", *options)[1:])
+
+
+@pytest.mark.parametrize(
+    ("content", "goals"),
+    [
+        ("S..." + "G" * 20, [(0, col) for col in range(4, 24)]),
+        ("S 1 E 0 E", [(0, 2), (0, 4)]),
+        ("o---o---o\n| G   G |\no   o---o\n| S     |\no---o---o", [(1, 1), (1, 3)]),
+        ("##G##\n....#\n##G##", [(0, 2), (2, 2)]),
+    ],
+)
+def test_every_goal_mark_is_kept(content, goals):
+    with loading.opened(io.BytesIO(content.encode())) as source:
+        found = loading.settled(source.read(Hints()), search=fm.shortest_path)
+    assert (found.goals, found.route[-1]) == (tuple(goals), goals[0])
+    assert found.maze == load(content)
+    assert found.maze.start not in (None, *goals)
+    assert found.maze.goal is None
+
+
+def test_the_nearest_goal_is_by_the_moves_that_are_allowed(cli):
+    Path("maze.txt").write_text("S....G\n......\n......\n...G..\n")
+    for options, goal in (([], [0, 5]), (["--diagonal"], [3, 3])):
+        assert json.loads(cli("solve", "maze.txt", "--format=json", *options)[1])["goal"] == goal
 
 
 def test_limits(monkeypatch):

@@ -1,7 +1,7 @@
 """What every reader returns, and the steps that readers share."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
@@ -67,6 +67,7 @@ class Reading:
     goals: list[Cell] = field(default_factory=list)
     hints: Hints = Hints()  # noqa: RUF009
     picture: Any = None  # the image that it was read from
+    spots: Sequence[NDArray[Any]] = ()  # the cells of each patch of colour that is no mark
     numeric: bool = False  # `wall` chose which cells are wall
     drawn: bool = False  # blank space may surround the maze
     rough: bool = False  # its walls took judgement, so even `load` checks that they leave a route

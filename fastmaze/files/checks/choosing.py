@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmaze.files.checks.outline import Outline
 from fastmaze.files.reading import Reading
@@ -14,6 +15,7 @@ _BOTH = (
     "pass --start ROW,COL and --goal ROW,COL, or --start first --goal last for the first and last "
     "road cell"
 )
+_LISTED = 5  # openings
 _NEAR_OPENING = 4  # of its widths: a mark so near points at it
 
 
@@ -25,22 +27,43 @@ def _listed(cells: list[Cell]) -> str:
     return ", ".join(map(str, cells[:4])) + (", ..." if len(cells) > 4 else "")
 
 
+def _openings_near(outline: Outline, cells: Any, reach: float) -> NDArray[np.intp]:
+    """Return which of the first openings are within `reach` of their widths, nearest first."""
+    gaps = np.abs(outline.middles[:_LISTED, None] - cells).max(axis=2).min(axis=1)
+    order = gaps.argsort()
+    return order[(gaps <= reach * outline.openings[:_LISTED, 1])[order]]
+
+
+def _is_at_openings(outline: Outline, spot: NDArray[np.intp]) -> bool:
+    """Say whether a patch of colour is an arrow in one opening, or a route between two."""
+    near = outline.openings[_openings_near(outline, spot, 1), 1]
+    return len(near) > 1 or bool((np.ptp(spot, axis=0).max() < _NEAR_OPENING * near).any())
+
+
 def without_strays(reading: Reading, outline: Outline) -> Reading:
-    """Leave out a picture's captions and legends: colour outside the wall that marks no opening."""
-    if not (reading.picture and outline.walled):
+    """Leave out a picture's titles and keys, and doubt colour within it that is at no opening."""
+    if not reading.picture:
         return reading
-    is_pair = len(reading.starts) == len(reading.goals) == 1
-    if is_pair and not any(outline.contains(*mark) for mark in reading.starts + reading.goals):
-        start, goal = np.array(reading.starts + reading.goals)
+    inner = (spot for spot in reading.spots if outline.contains(*spot.T).mean() > 0.5)
+    spots = [spot for spot in inner if not _is_at_openings(outline, spot)]
+    if places := [(row, col) for row, col in (spot[len(spot) // 2].tolist() for spot in spots)]:
+        reading = replace(reading, other_ends=f"its colour at {_listed(places)} may mark an end")
+    marks = reading.starts + reading.goals
+    if not outline.walled:
+        return reading
+    if len(reading.starts) == len(reading.goals) == 1 and not any(
+        outline.contains(*m) for m in marks
+    ):
+        start, goal = np.array(marks)
         walk = outline.at(np.arange(len(outline.is_open)))
         if np.abs(start - goal).max() >= np.abs(walk - start).max(axis=1).min():
             return reading  # two that are nearer each other than the maze are a key, or buttons
 
-    def kept(marks: list[Cell]) -> list[Cell]:
-        if (inside := [mark for mark in marks if outline.contains(*mark)]) or len(marks) != 1:
+    def kept(own: list[Cell]) -> list[Cell]:
+        if (inside := [mark for mark in own if outline.contains(*mark)]) or len(own) != 1:
             return inside
-        gaps = np.abs(outline.middles - marks[0]).max(axis=1)
-        return marks if (gaps <= _NEAR_OPENING * outline.openings[:, 1]).any() else []
+        may_point = len(marks) > 1 and not places
+        return own if may_point and len(_openings_near(outline, own, _NEAR_OPENING)) else []
 
     return replace(reading, starts=kept(reading.starts), goals=kept(reading.goals))
 
@@ -48,12 +71,10 @@ def without_strays(reading: Reading, outline: Outline) -> Reading:
 def _openings(reading: Reading, outline: Outline, known: list[Cell]) -> list[Cell]:
     """Return the middles of the openings, top and left first, but for those at `known` ends."""
     height, width = reading.maze.shape
-    places, taken = outline.middles[:5], set()
-    for cell in known if 0 < len(places) <= len(known) + 1 else ():
-        gaps = np.abs(places - cell).max(axis=1)
-        reach = outline.openings[:5, 1] * (1 if outline.contains(*cell) else _NEAR_OPENING)
-        if (gaps <= reach).any():
-            taken.add(gaps.argmin())
+    places, taken = outline.middles[:_LISTED], set[int]()
+    for cell in known if len(places) <= len(known) + 1 else ():
+        reach = 1 if outline.contains(*cell) else _NEAR_OPENING
+        taken.update(_openings_near(outline, [cell], reach)[:1])
     middles = [(row, col) for i, (row, col) in enumerate(places.tolist()) if i not in taken]
     return sorted({*middles}, key=lambda cell: (min(cell[0] / height, cell[1] / width), cell))
 
@@ -62,12 +83,8 @@ def _from_openings(
     reading: Reading, outline: Outline, known: list[Cell], missing: str
 ) -> list[Cell]:
     cure = f"pass --{missing} ROW,COL" if known else _BOTH
-    if outline.mostly_open and reading.swap:
-        cure = (
-            f"{cure}; also, {reading.swap}"
-            if reading.other_ends
-            else f"{reading.swap}; otherwise {cure}"
-        )
+    if reading.swap and (reading.picture or not outline.walled):
+        cure = f"{reading.swap}; {'also' if reading.other_ends else 'otherwise'} {cure}"
     if reading.is_map:
         raise UnknownEndsError(f"a map has no {missing} of its own; {cure}")
     if reading.other_ends:
@@ -77,10 +94,10 @@ def _from_openings(
             f"its border is mostly road, so no openings show where the ends are; {cure}"
         )
     found = _openings(reading, outline, known)
-    if len(found) == (1 if known else 2) and len(outline.openings) <= 5:
+    if len(found) == (1 if known else 2) and len(outline.openings) <= _LISTED:
         return found
     count = len(outline.openings)
-    places = f", at {_listed(found)}" if len(found) >= min(count, 5) > 0 else ""
+    places = f", at {_listed(found)}" if len(found) >= min(count, _LISTED) > 0 else ""
     raise UnknownEndsError(
         f"it marks no {missing}, and its outer wall has {count or 'no'} "
         f"opening{'s' * (count != 1)}{places}; {cure}"

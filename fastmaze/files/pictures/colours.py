@@ -1,6 +1,7 @@
 """Pictures of more than two colours: scans, photographs, and mazes with marks or routes on them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,7 @@ from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 
 _FLAT_GREYS = 16  # with more, a picture has been smoothed, scanned or compressed
-_HEAVY_INK = 0.7  # of the way from floor to wall
+_PALE_INK, _HEAVY_INK = 0.3, 0.7  # of the way from floor to wall
 _GRAZING = 0.2  # of the way round a mark; in a dead end that it fills, a quarter is road
 _SAME_ROUTE = 0.15  # walls that grow by their fringe change a length by up to this share
 
@@ -30,16 +31,30 @@ class Palette:
         self._shades = shades.measure(ImageOps.invert(picture) if light_walls else picture)
         grey, strays = self._shades.grey, self._shades.strays
         self._rough = sum(map(bool, Image.fromarray(grey).histogram())) > _FLAT_GREYS
-        self._marked, self._paint = np.zeros((2, *grey.shape), bool)
+        self._marked, self._paint, self._tinged = np.zeros((3, *grey.shape), bool)
         self._marks: list[list[end_marks.Patch]] = [[], []]
+        self._spots: list[end_marks.Patch] = []
         if strays is not None:
-            paint = strays > shades.PAINT
-            paint = thresholds.without_specks(paint) if self._rough else paint
-            rgb = ~self._shades.pixels if light_walls else self._shades.pixels
-            self._marks = end_marks.find(rgb, strays, paint)
-            for patch in self._marks[0] + self._marks[1]:
-                self._marked[tuple(end_marks.with_fringe(patch, self._shades).T)] = True
-            self._paint = paint | self._marked
+            self._sort_colours(strays)
+
+    def _sort_colours(self, strays: shades.Greys) -> None:
+        paint, pixels = strays > shades.PAINT, self._shades.pixels
+        paint = thresholds.without_specks(paint) if self._rough else paint
+        wall = (self._shades.grey < self._shades.level(_PALE_INK)) & ~paint
+        ground = end_marks.Ground(wall & ~thresholds.grown(paint, 2), corridor_width(Maze(~wall)))
+        self._marks = end_marks.find(
+            ~pixels if self._light_walls else pixels, strays, paint, ground
+        )
+        marks = self._marks[0] + self._marks[1]
+        for patch in marks:
+            self._marked[*end_marks.with_fringe(patch, self._shades).T] = True
+        self._spots = end_marks.spots(self._shades, strays, ground, self._marked)
+        paint |= self._marked
+        if self._rough and paint.any():
+            self._tinged = paint & thresholds.tinged_walls(self._shades, wall & ~paint)
+            for patch in marks:  # one that touches no wall is a valley of its own
+                self._tinged[*patch.T] &= end_marks.width(patch) >= ground.corridor - 2
+        self._paint = paint & ~self._tinged
 
     def _as_option(self, level: float) -> int:
         """Convert between the greys of the picture and those of its inverse."""
@@ -50,9 +65,8 @@ class Palette:
 
     def _reading(self, road: Flags) -> Reading:
         starts, goals = ([end_marks.middle(patch) for patch in patches] for patches in self._marks)
-        return Reading(
-            Maze(road), starts, goals, self._hints, self._picture, drawn=True, rough=self._rough
-        )
+        reading = Reading(Maze(road), starts, goals, self._hints, self._picture, self._spots)
+        return replace(reading, drawn=True, rough=self._rough)
 
     def _ladder(self) -> Iterator[tuple[int, Flags]]:
         if self._hints.threshold is not None:
@@ -86,7 +100,7 @@ class Palette:
             yield Other(self._rung(index, level, road), "", repairs=always)
         if self._hints.threshold is None:
             plain, heavy = map(self._shades.level, (thresholds.PLAIN_INK, _HEAVY_INK))
-            loosest = self._reading(self._cut_at(heavy) | self._paint)
+            loosest = self._reading(self._cut_at(heavy) | self._paint | self._tinged)
             yield Other(loosest, self._unsure(plain, heavy))
 
     def _unsure(self, strict: int, loose: int) -> str:
@@ -103,7 +117,7 @@ class Palette:
         if not (trial.shortest and blocks[tuple(trial.shortest.cells.T)].any()):
             return
         reach = min(corridor_width(trial.maze), max(road.shape) // 20) + 1
-        labels, _ = ndimage.label(ndimage.maximum_filter(paint, 3))
+        labels, _ = ndimage.label(thresholds.grown(paint, 1))
         for row, col in (trial.shortest[0], trial.shortest[-1]):
             top, left = max(0, row - reach), max(0, col - reach)
             near = labels[top : row + reach + 1, left : col + reach + 1]

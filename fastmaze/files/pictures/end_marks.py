@@ -1,4 +1,6 @@
-"""Find the green and the red marks in a picture, and check what they lie on."""
+"""Find the marks in a picture and any other spots of colour, and check what marks lie on."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +8,7 @@ from scipy import ndimage
 
 from fastmaze.files.checks.outline import Flags
 from fastmaze.files.corridors import corridor_width
-from fastmaze.files.pictures.shades import Greys, Shades, off_blend
+from fastmaze.files.pictures.shades import PAINT, Greys, Shades, off_blend
 from fastmaze.grid.ends import Cell
 from fastmaze.maze import Maze
 from fastmaze.search.fields import distances
@@ -14,60 +16,128 @@ from fastmaze.search.fields import distances
 Patch = NDArray[np.intp]  # the (row, col) of each pixel of a mark
 
 GREEN, RED = 1, 0
-_CHROMA = 50  # how far a mark's own channel stands above the other two
+_CHROMA = 40  # how far a mark's own channel stands above the other two
 _CLOSE_SHADE = 20  # as PAINT, for a solid mark that is nearly the colour of wall or floor
+_FAINT = 12  # as PAINT, for the least colour that an eye would notice
 _BLOB = 0.6  # of the square round it, filled by a dot
 _MOST_MARKS = 8  # of one colour
 _MARK_SHARE = 0.25  # of the picture's side; anything longer is a drawn route, a wall or a floor
+_LETTER = 2.5  # corridors; among the walls, a longer patch that is no dot is a drawn route
 
 
-def tinted(rgb: NDArray[np.uint8], channel: int) -> Flags:
-    own, others = rgb[..., channel], np.maximum(rgb[..., 1 - channel], rgb[..., 2])
-    return (own > others) & (own - others > _CHROMA)
+def _tinted(rgb: NDArray[np.uint8], channel: int) -> Flags:
+    """Say which colours are within 30 degrees of a pure hue, so that orange is not red."""
+    own, one, other = (rgb[..., i].astype(np.int16) for i in (channel, 1 - channel, 2))
+    return own - np.maximum(one, other) > np.maximum(_CHROMA, np.abs(one - other))
 
 
-def _patches(mask: Flags) -> list[Patch]:
-    """Return the large patches. Among long ones, such as a drawn route, only blobs are marks."""
-    rows, cols = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    if not len(rows):
+def _patches(mask: Flags, gap: int = 0) -> list[Patch]:
+    """Return the largest patches. Pieces that are up to `gap` apart are one."""
+    if not mask.any():
         return []
-    window = mask[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
-    labels, _ = ndimage.label(window, np.ones((3, 3)))
-    areas = np.bincount(labels[window])[1:]
-    lengths = np.array([max(labels[box].shape) for box in ndimage.find_objects(labels)])
-    chosen = 4 * areas >= areas.max()
-    longest = _MARK_SHARE * max(mask.shape)
-    if chosen.sum() > _MOST_MARKS or lengths[chosen].max() - 1 > longest:
-        chosen = (lengths <= longest) & (areas >= _BLOB * lengths**2) & (lengths > 6)
-        chosen &= 4 * areas >= areas[chosen].max(initial=0)
-    if chosen.sum() > _MOST_MARKS:
-        return []
-    corner = np.array([rows[0], cols[0]])
-    return [np.argwhere(labels == index + 1) + corner for index in np.flatnonzero(chosen)]
+    labels, _ = ndimage.label(ndimage.maximum_filter(mask, gap + 1), np.ones((3, 3)))
+    cells, owners = np.argwhere(mask), labels[mask]
+    return [
+        cells[owners == label] for label in np.argsort(-np.bincount(owners))[:64] if label in owners
+    ]
 
 
-def _like_the_walls(tint: Flags, strays: Greys, area: int) -> list[Patch]:
+def _length(patch: Patch) -> int:
+    return int(np.ptp(patch, axis=0).max()) + 1
+
+
+def _is_dot(patch: Patch) -> bool:
+    return len(patch) >= _BLOB * _length(patch) ** 2
+
+
+def _are_like_dots(patches: list[Patch]) -> bool:
+    return all(_is_dot(patch) and 2 * len(patch) > len(patches[0]) for patch in patches)
+
+
+class Ground(NamedTuple):
+    """What marks lie on."""
+
+    wall: Flags
+    corridor: int
+
+    def surrounds(self, patch: Patch) -> bool:
+        """Say whether walls lie on three sides of a patch, as they do of no title or key."""
+        row, col = middle(patch)
+        rays = *np.split(self.wall[row], [col]), *np.split(self.wall[:, col], [row])
+        return sum(bool(ray.any()) for ray in rays) > 2
+
+    def marks(self, mask: Flags) -> list[Patch]:
+        """Return the marks of one colour. Beside a drawn route of it, only large dots are marks."""
+        patches, longest = _patches(mask), _MARK_SHARE * max(mask.shape) + 1
+        if inner := list(filter(self.surrounds, patches)):
+            patches = inner
+        large = [patch for patch in patches if 4 * len(patch) >= len(patches[0])]
+        shaped = min(longest, _LETTER * self.corridor) if inner else longest
+        if any(_length(patch) > (longest if _is_dot(patch) else shaped) for patch in large):
+            dots = [p for p in patches if _is_dot(p) and 6 < _length(p) <= longest]
+            large = [patch for patch in dots if 4 * len(patch) >= len(dots[0])]
+        return (
+            large
+            if len(large) == 1 or (len(large) <= _MOST_MARKS and _are_like_dots(large))
+            else []
+        )
+
+
+def _like_the_walls(tint: Flags, strays: Greys, ground: Ground, area: int) -> list[Patch]:
     """Find marks of about `area` pixels that differ a little in shade, or are far thicker."""
-    patches = _patches(ndimage.binary_opening(tint & (strays > _CLOSE_SHADE), np.ones((3, 3))))
+    patches = ground.marks(ndimage.binary_opening(tint & (strays > _CLOSE_SHADE), np.ones((3, 3))))
     if not patches and tint.mean() < 0.5:
         radius = corridor_width(Maze(tint)) + 1
         cores = ndimage.distance_transform_edt(np.pad(tint, 1))[1:-1, 1:-1] > radius
         if cores.any():
-            patches = _patches(tint & (ndimage.distance_transform_edt(~cores) <= radius + 1))
+            patches = ground.marks(tint & (ndimage.distance_transform_edt(~cores) <= radius + 1))
     return [patch for patch in patches if area / 3 <= len(patch) <= 2 * area]
 
 
-def find(rgb: NDArray[np.uint8], strays: Greys, paint: Flags) -> list[list[Patch]]:
-    """Return the green marks and the red. One that is hard to see must pair with a plain one."""
+def _is_piece(patch: Patch, rgb: NDArray[np.uint8], paint: Flags, reach: int) -> bool:
+    """Tell a mark from a piece of a drawn route, which has more of its colour round it."""
+    near = tuple(map(slice, (patch.min(axis=0) - reach).clip(0), patch.max(axis=0) + reach))
+    offsets = rgb[near][paint[near]] - np.median(rgb[*patch.T], axis=0)
+    return bool((np.linalg.norm(offsets, axis=1) < PAINT).sum() > 2 * len(patch))
+
+
+def find(rgb: NDArray[np.uint8], strays: Greys, paint: Flags, ground: Ground) -> list[list[Patch]]:
+    """Return the start marks and the goal marks: green and red, or else the only two dots."""
     colours, found = rgb[paint], []
     for channel in (GREEN, RED):
         mask = np.zeros_like(paint)
-        mask[paint] = tinted(colours, channel)
-        found.append(_patches(mask))
+        mask[paint] = _tinted(colours, channel)
+        marks = ground.marks(mask)
+        is_piece = len(marks) == 1 and _is_piece(marks[0], rgb, paint, 2 * ground.corridor)
+        found.append([] if is_piece else marks)
     for which, channel in enumerate((GREEN, RED)):
         if not found[which] and (others := found[1 - which]):
-            found[which] = _like_the_walls(tinted(rgb, channel), strays, len(others[0]))
-    return found
+            marks = _like_the_walls(_tinted(rgb, channel), strays, ground, len(others[0]))
+            found[which] = [
+                m
+                for m in marks
+                if len(marks) == 1
+                and _is_dot(m)
+                and not _is_piece(m, rgb, paint, 2 * ground.corridor)
+            ]
+    if all(found):
+        return found
+    dots = list(filter(ground.surrounds, _patches(paint)))
+    if len(dots) != 2 or not _are_like_dots(dots):
+        return found
+    dots.sort(key=lambda dot: min(middle(dot) / np.array(paint.shape)))
+    hues = np.array([np.median(rgb[tuple(dot.T)], axis=0) for dot in dots])
+    if np.linalg.norm(hues[0] - hues[1]) < 2 * PAINT:
+        return found
+    is_turned = _tinted(hues, RED)[0] or _tinted(hues, GREEN)[1]
+    return [[dot] for dot in (dots[::-1] if is_turned else dots)]
+
+
+def spots(shades: Shades, strays: Greys, ground: Ground, marked: Flags) -> list[Patch]:
+    """Return the colour that is no mark. Among grey walls and little noise, a faint one counts."""
+    noise = np.percentile(strays[::3, ::3], 98) + np.ptp(shades.colours[0]) / 2
+    patches = _patches(strays > np.clip(2 * noise, _FAINT, PAINT), ground.corridor)
+    return [patch for patch in patches if len(patch) > 2 and not marked[*patch.T].any()]
 
 
 def with_fringe(patch: Patch, shades: Shades) -> Patch:

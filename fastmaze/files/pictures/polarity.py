@@ -121,21 +121,28 @@ def _has_thin_light_lines(image: Image.Image) -> bool:
     return corridor_width(Maze(~is_light)) >= _THINNER * corridor_width(Maze(is_light))
 
 
+def _has_dark_page(maze: Maze) -> bool:
+    """Say whether the dark round a picture is too broad to be its outer wall."""
+    rows = np.flatnonzero(maze.plane.packed_rows.any(axis=1))
+    depth = max(rows[0], maze.shape[0] - 1 - rows[-1]) if len(rows) else 0
+    return bool(depth > 1.5 * corridor_width(Maze(maze, wall=1)))
+
+
 def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading]) -> Reading:
-    is_thin = cache(lambda: _has_thin_light_lines(image))
     dark, light = read(False), cache(lambda: read(True))
-    if dark.marks_on_walls and is_thin():
+    looks_light = cache(lambda: _has_thin_light_lines(image) or _has_dark_page(dark.maze))
+    if dark.marks_on_walls and looks_light():
         return light().doubting(fallbacks=lambda trial: [Other(dark, _EITHER)])
 
     def fallbacks(trial: Trial) -> Iterator[Other]:
-        if trial.error and is_thin():
+        if trial.error and looks_light():
             yield Other(light(), "", repairs=always)
             yield from light().fallbacks(trial)
-        elif dark.marks_on_walls:
+        elif dark.has_paint:
             yield Other(light(), _EITHER)
 
     def rivals(trial: Trial) -> Iterator[Other]:
-        if dark.has_paint and is_thin():  # which is road both ways
+        if dark.has_paint and looks_light():  # which is road both ways
             yield Other(light(), _EITHER, tolerance=0.1)
 
     dark.swap = "if its walls are the lighter colour, pass --light-walls"

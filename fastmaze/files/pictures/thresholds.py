@@ -23,7 +23,7 @@ _BLOCK = 4 * _HAIRLINE  # the least width of walls and corridors that such lines
 _CLOCKWISE = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)]
 
 
-def _grown(mask: Flags, reach: int) -> Flags:
+def grown(mask: Flags, reach: int) -> Flags:
     return ndimage.maximum_filter(mask, 2 * reach + 1)
 
 
@@ -36,6 +36,14 @@ def without_specks(mask: Flags) -> Flags:
     return (np.bincount(labels[mask], minlength=1) > _SPECK)[labels]
 
 
+def tinged_walls(shades: Shades, wall: Flags) -> Flags:
+    """Colour runs over a thin wall beside it, but the wall is still a valley in the grey."""
+    banks = ndimage.grey_closing(shades.grey, 2 * _FRINGE + 1)
+    is_valley = banks - shades.grey > np.maximum(_TINGE, (banks - np.float32(shades.wall)) / 4)
+    pieces, _ = ndimage.label(wall | (is_valley & (banks < shades.level(_PALE_INKS[0]))))
+    return (np.bincount(pieces[wall], minlength=pieces.max() + 1) > 0)[pieces]
+
+
 def _joined_tiles(tiles: Flags) -> Flags:
     """If `tiles` is many like squares with thin lines between, return it without the lines."""
     side, lines = corridor_width(Maze(tiles)), runs_between_walls(Maze(~tiles))
@@ -46,7 +54,7 @@ def _joined_tiles(tiles: Flags) -> Flags:
     alike = np.count_nonzero(np.abs(sizes / side**2 - 1) < 0.35)
     if alike < max(_LEAST_TILES, 0.6 * np.count_nonzero(sizes > side**2 / 2)):
         return tiles
-    return ndimage.minimum_filter(_grown(tiles, line // 2 + 1), 2 * (line // 2 + 1) + 1)
+    return ndimage.minimum_filter(grown(tiles, line // 2 + 1), 2 * (line // 2 + 1) + 1)
 
 
 def without_grid_lines(road: Flags) -> Flags:
@@ -55,7 +63,7 @@ def without_grid_lines(road: Flags) -> Flags:
 
 
 def _broad(mask: Flags, reach: int) -> Flags:
-    return _grown(ndimage.minimum_filter(mask, 2 * reach + 1), reach) if mask.any() else mask
+    return grown(ndimage.minimum_filter(mask, 2 * reach + 1), reach) if mask.any() else mask
 
 
 def without_hairlines(road: Flags) -> Flags:
@@ -85,9 +93,9 @@ def _with_pale_lines(plain: Flags, faint: Flags, thickness: int) -> Flags:
     """Add to the `plain` walls what is `faint`, unless it is their fringe or broad shading."""
     broad = ndimage.minimum_filter(faint & ~plain, 2 * (thickness + _FRINGE) + 1)
     if broad.any():
-        faint = faint & ~_grown(broad, thickness + 2 * _FRINGE)
+        faint = faint & ~grown(broad, thickness + 2 * _FRINGE)
     depth = _FRINGE + thickness // 4
-    return _peeled(plain | faint, _grown(plain, depth) & ~plain, depth)
+    return _peeled(plain | faint, grown(plain, depth) & ~plain, depth)
 
 
 def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
@@ -102,7 +110,7 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
         pieces = np.count_nonzero(_piece_sizes(road) >= least / 2)
         clear = ~paint
         if shades.strays is not None:
-            clear &= ~(_grown(paint, _FRINGE) & (shades.strays > _TINGE))
+            clear &= ~(grown(paint, _FRINGE) & (shades.strays > _TINGE))
         for level in map(shades.level, _PALE_INKS):
             strict = road & ~_with_pale_lines(plain, (shades.grey < level) & clear, thickness)
             strict = strict if (strict == road).all() else without_grid_lines(strict)
