@@ -41,17 +41,18 @@ class Palette:
         paint, pixels = strays > shades.PAINT, self._shades.pixels
         paint = thresholds.without_specks(paint) if self._rough else paint
         wall = (self._shades.grey < self._shades.level(_PALE_INK)) & ~paint
-        ground = end_marks.Ground(wall & ~thresholds.grown(paint, 2), corridor_width(Maze(~wall)))
-        self._marks = end_marks.find(
-            ~pixels if self._light_walls else pixels, strays, paint, ground
-        )
+        rgb = ~pixels if self._light_walls else pixels
+        ground = end_marks.Ground(rgb, paint, wall.copy(), corridor_width(Maze(~wall)))
+        window = thresholds.near(paint, 2)
+        ground.wall[window] &= ~thresholds.grown(paint[window], 2)  # the dark fringe of letters
+        self._marks = end_marks.find(strays, ground)
         marks = self._marks[0] + self._marks[1]
         for patch in marks:
             self._marked[*end_marks.with_fringe(patch, self._shades).T] = True
         self._spots = end_marks.spots(self._shades, strays, ground, self._marked)
         paint |= self._marked
         if self._rough and paint.any():
-            self._tinged = paint & thresholds.tinged_walls(self._shades, wall & ~paint)
+            self._tinged = thresholds.tinged_walls(self._shades, paint, wall)
             for patch in marks:  # one that touches no wall is a valley of its own
                 self._tinged[*patch.T] &= end_marks.width(patch) >= ground.corridor - 2
         self._paint = paint & ~self._tinged

@@ -9,6 +9,7 @@ from scipy import ndimage
 from fastmaze.files.checks.outline import Flags
 from fastmaze.files.corridors import corridor_width
 from fastmaze.files.pictures.shades import PAINT, Greys, Shades, off_blend
+from fastmaze.files.pictures.thresholds import grown, near
 from fastmaze.grid.ends import Cell
 from fastmaze.maze import Maze
 from fastmaze.search.fields import distances
@@ -20,6 +21,8 @@ _CHROMA = 40  # how far a mark's own channel stands above the other two
 _CLOSE_SHADE = 20  # as PAINT, for a solid mark that is nearly the colour of wall or floor
 _FAINT = 12  # as PAINT, for the least colour that an eye would notice
 _BLOB = 0.6  # of the square round it, filled by a dot
+_SPECK = 32  # times smaller than the largest patch
+_MOST_PATCHES = 64
 _MOST_MARKS = 8  # of one colour
 _MARK_SHARE = 0.25  # of the picture's side; anything longer is a drawn route, a wall or a floor
 _LETTER = 2.5  # corridors; among the walls, a longer patch that is no dot is a drawn route
@@ -33,13 +36,13 @@ def _tinted(rgb: NDArray[np.uint8], channel: int) -> Flags:
 
 def _patches(mask: Flags, gap: int = 0) -> list[Patch]:
     """Return the largest patches. Pieces that are up to `gap` apart are one."""
-    if not mask.any():
+    rows, cols = window = near(mask, gap + 1)
+    if not (mask := mask[window]).size:
         return []
-    labels, _ = ndimage.label(ndimage.maximum_filter(mask, gap + 1), np.ones((3, 3)))
-    cells, owners = np.argwhere(mask), labels[mask]
-    return [
-        cells[owners == label] for label in np.argsort(-np.bincount(owners))[:64] if label in owners
-    ]
+    owners = ndimage.label(grown(mask, gap // 2), np.ones((3, 3)))[0][mask]
+    down, across = np.nonzero(mask)
+    cells = np.column_stack([rows[down, 0], cols[0, across]])
+    return [cells[owners == i + 1] for i in np.argsort(-np.bincount(owners)[1:])[:_MOST_PATCHES]]
 
 
 def _length(patch: Patch) -> int:
@@ -57,6 +60,8 @@ def _are_like_dots(patches: list[Patch]) -> bool:
 class Ground(NamedTuple):
     """What marks lie on."""
 
+    rgb: NDArray[np.uint8]
+    paint: Flags
     wall: Flags
     corridor: int
 
@@ -66,21 +71,26 @@ class Ground(NamedTuple):
         rays = *np.split(self.wall[row], [col]), *np.split(self.wall[:, col], [row])
         return sum(bool(ray.any()) for ray in rays) > 2
 
+    def has_more_of(self, patch: Patch) -> bool:
+        """A piece of a drawn route, unlike a mark, has more of its colour round it."""
+        reach = 2 * self.corridor
+        box = tuple(map(slice, (patch.min(axis=0) - reach).clip(0), patch.max(axis=0) + reach))
+        offsets = self.rgb[box][self.paint[box]] - np.median(self.rgb[*patch.T], axis=0)
+        return bool((np.linalg.norm(offsets, axis=1) < PAINT).sum() > 2 * len(patch))
+
     def marks(self, mask: Flags) -> list[Patch]:
         """Return the marks of one colour. Beside a drawn route of it, only large dots are marks."""
         patches, longest = _patches(mask), _MARK_SHARE * max(mask.shape) + 1
-        if inner := list(filter(self.surrounds, patches)):
-            patches = inner
+        inner = [p for p in patches if _SPECK * len(p) >= len(patches[0]) and self.surrounds(p)]
+        patches = inner or patches
         large = [patch for patch in patches if 4 * len(patch) >= len(patches[0])]
         shaped = min(longest, _LETTER * self.corridor) if inner else longest
         if any(_length(patch) > (longest if _is_dot(patch) else shaped) for patch in large):
             dots = [p for p in patches if _is_dot(p) and 6 < _length(p) <= longest]
             large = [patch for patch in dots if 4 * len(patch) >= len(dots[0])]
-        return (
-            large
-            if len(large) == 1 or (len(large) <= _MOST_MARKS and _are_like_dots(large))
-            else []
-        )
+        if len(large) == 1:
+            return [] if self.has_more_of(large[0]) else large
+        return large if len(large) <= _MOST_MARKS and _are_like_dots(large) else []
 
 
 def _like_the_walls(tint: Flags, strays: Greys, ground: Ground, area: int) -> list[Patch]:
@@ -91,35 +101,20 @@ def _like_the_walls(tint: Flags, strays: Greys, ground: Ground, area: int) -> li
         cores = ndimage.distance_transform_edt(np.pad(tint, 1))[1:-1, 1:-1] > radius
         if cores.any():
             patches = ground.marks(tint & (ndimage.distance_transform_edt(~cores) <= radius + 1))
-    return [patch for patch in patches if area / 3 <= len(patch) <= 2 * area]
+    is_one_dot = len(patches) == 1 and _is_dot(patches[0])
+    return patches if is_one_dot and area / 3 <= len(patches[0]) <= 2 * area else []
 
 
-def _is_piece(patch: Patch, rgb: NDArray[np.uint8], paint: Flags, reach: int) -> bool:
-    """Tell a mark from a piece of a drawn route, which has more of its colour round it."""
-    near = tuple(map(slice, (patch.min(axis=0) - reach).clip(0), patch.max(axis=0) + reach))
-    offsets = rgb[near][paint[near]] - np.median(rgb[*patch.T], axis=0)
-    return bool((np.linalg.norm(offsets, axis=1) < PAINT).sum() > 2 * len(patch))
-
-
-def find(rgb: NDArray[np.uint8], strays: Greys, paint: Flags, ground: Ground) -> list[list[Patch]]:
+def find(strays: Greys, ground: Ground) -> list[list[Patch]]:
     """Return the start marks and the goal marks: green and red, or else the only two dots."""
-    colours, found = rgb[paint], []
+    rgb, paint, found = ground.rgb, ground.paint, []
     for channel in (GREEN, RED):
         mask = np.zeros_like(paint)
-        mask[paint] = _tinted(colours, channel)
-        marks = ground.marks(mask)
-        is_piece = len(marks) == 1 and _is_piece(marks[0], rgb, paint, 2 * ground.corridor)
-        found.append([] if is_piece else marks)
+        mask[paint] = _tinted(rgb[paint], channel)
+        found.append(ground.marks(mask))
     for which, channel in enumerate((GREEN, RED)):
         if not found[which] and (others := found[1 - which]):
-            marks = _like_the_walls(_tinted(rgb, channel), strays, ground, len(others[0]))
-            found[which] = [
-                m
-                for m in marks
-                if len(marks) == 1
-                and _is_dot(m)
-                and not _is_piece(m, rgb, paint, 2 * ground.corridor)
-            ]
+            found[which] = _like_the_walls(_tinted(rgb, channel), strays, ground, len(others[0]))
     if all(found):
         return found
     dots = list(filter(ground.surrounds, _patches(paint)))

@@ -27,6 +27,11 @@ def grown(mask: Flags, reach: int) -> Flags:
     return ndimage.maximum_filter(mask, 2 * reach + 1)
 
 
+def near(mask: Flags, reach: int) -> tuple[np.ndarray, ...]:
+    """Index the rows and columns within `reach` of a mask, so that a few dots cost little."""
+    return np.ix_(*(grown(np.asarray(mask.any(axis=axis)), reach) for axis in (1, 0)))
+
+
 def _piece_sizes(mask: Flags) -> np.ndarray:
     return np.bincount(ndimage.label(mask)[0][mask])[1:]
 
@@ -36,12 +41,14 @@ def without_specks(mask: Flags) -> Flags:
     return (np.bincount(labels[mask], minlength=1) > _SPECK)[labels]
 
 
-def tinged_walls(shades: Shades, wall: Flags) -> Flags:
+def tinged_walls(shades: Shades, paint: Flags, wall: Flags) -> Flags:
     """Colour runs over a thin wall beside it, but the wall is still a valley in the grey."""
-    banks = ndimage.grey_closing(shades.grey, 2 * _FRINGE + 1)
-    is_valley = banks - shades.grey > np.maximum(_TINGE, (banks - np.float32(shades.wall)) / 4)
-    pieces, _ = ndimage.label(wall | (is_valley & (banks < shades.level(_PALE_INKS[0]))))
-    return (np.bincount(pieces[wall], minlength=pieces.max() + 1) > 0)[pieces]
+    window, tinged = near(paint, 4 * _FRINGE), np.zeros_like(paint)
+    banks = ndimage.grey_closing(grey := shades.grey[window], 2 * _FRINGE + 1)
+    is_valley = banks - grey > np.maximum(_TINGE, (banks - np.float32(shades.wall)) / 4)
+    is_valley &= banks < shades.level(_PALE_INKS[0])
+    tinged[window] = ndimage.binary_propagation((wall & ~paint)[window], mask=is_valley)
+    return tinged & paint
 
 
 def _joined_tiles(tiles: Flags) -> Flags:
@@ -54,7 +61,7 @@ def _joined_tiles(tiles: Flags) -> Flags:
     alike = np.count_nonzero(np.abs(sizes / side**2 - 1) < 0.35)
     if alike < max(_LEAST_TILES, 0.6 * np.count_nonzero(sizes > side**2 / 2)):
         return tiles
-    return ndimage.minimum_filter(grown(tiles, line // 2 + 1), 2 * (line // 2 + 1) + 1)
+    return ~_broad(~tiles, line // 2 + 1)
 
 
 def without_grid_lines(road: Flags) -> Flags:

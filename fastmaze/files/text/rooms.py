@@ -6,7 +6,6 @@ row and column are the rooms, those of even row and column are *posts*, and the 
 
 import re
 import unicodedata
-from collections import Counter
 from functools import cache
 from itertools import pairwise
 
@@ -48,9 +47,9 @@ def _table() -> NDArray[np.uint8]:
 
 def _is_of_lines(sample: str) -> bool:
     """Say whether most of the walls are lines, some across and some upright."""
-    counts = Counter(_holdings().get(character, 0) for character in sample)
-    lines = sum(count for holds, count in counts.items() if holds & (_ACROSS | _UPRIGHT))
-    return min(counts[_ACROSS], counts[_UPRIGHT]) > 0 and lines > 2 * counts[_SOLID]
+    counts = np.bincount(classify([sample], len(sample), _table())[0], minlength=256)
+    lines = counts[np.arange(256) & (_ACROSS | _UPRIGHT) != 0].sum()
+    return bool(min(counts[_ACROSS], counts[_UPRIGHT]) > 0 and lines > 2 * counts[_SOLID])
 
 
 def _drawing(lines: list[str]) -> list[int]:
@@ -114,7 +113,7 @@ def grid_of(across: NDArray[np.bool_], upright: NDArray[np.bool_]) -> NDArray[np
 def read(lines: list[str]) -> Reading | None:
     """Return None unless the lines draw rooms."""
     sample = "".join(line[:256] for line in lines[:: len(lines) // 32 | 1] + lines[:3])
-    if not _is_of_lines(sample) or not (indexes := _drawing(lines)):
+    if not (sample and _is_of_lines(sample)) or not (indexes := _drawing(lines)):
         return None
     rows = [lines[index].expandtabs() for index in indexes]
     if 4 * sample.count("_") > len(re.findall("[-─━═]", sample)):
