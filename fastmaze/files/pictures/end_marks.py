@@ -53,10 +53,6 @@ def _is_dot(patch: Patch) -> bool:
     return len(patch) >= _BLOB * _length(patch) ** 2
 
 
-def _are_like_dots(patches: list[Patch]) -> bool:
-    return all(_is_dot(patch) and 2 * len(patch) > len(patches[0]) for patch in patches)
-
-
 class Ground(NamedTuple):
     """What marks lie on."""
 
@@ -84,13 +80,14 @@ class Ground(NamedTuple):
         inner = [p for p in patches if _SPECK * len(p) >= len(patches[0]) and self.surrounds(p)]
         patches = inner or patches
         large = [patch for patch in patches if 4 * len(patch) >= len(patches[0])]
-        shaped = min(longest, _LETTER * self.corridor) if inner else longest
+        shaped = np.clip(_LETTER * self.corridor, longest / 5, longest) if inner else longest
         if any(_length(patch) > (longest if _is_dot(patch) else shaped) for patch in large):
             dots = [p for p in patches if _is_dot(p) and 6 < _length(p) <= longest]
             large = [patch for patch in dots if 4 * len(patch) >= len(dots[0])]
         if len(large) == 1:
             return [] if self.has_more_of(large[0]) else large
-        return large if len(large) <= _MOST_MARKS and _are_like_dots(large) else []
+        are_alike = all(_is_dot(patch) and 2 * len(patch) > len(large[0]) for patch in large)
+        return large if are_alike and len(large) <= _MOST_MARKS else []
 
 
 def _like_the_walls(tint: Flags, strays: Greys, ground: Ground, area: int) -> list[Patch]:
@@ -118,7 +115,8 @@ def find(strays: Greys, ground: Ground) -> list[list[Patch]]:
     if all(found):
         return found
     dots = list(filter(ground.surrounds, _patches(paint)))
-    if len(dots) != 2 or not _are_like_dots(dots):
+    lengths = sorted(_length(dot) for dot in dots if _is_dot(dot) or _length(dot) < ground.corridor)
+    if not len(dots) == len(lengths) == 2 or lengths[1] > 1.5 * lengths[0]:
         return found
     dots.sort(key=lambda dot: min(middle(dot) / np.array(paint.shape)))
     hues = np.array([np.median(rgb[tuple(dot.T)], axis=0) for dot in dots])

@@ -139,7 +139,7 @@ def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading
             yield Other(light(), "", repairs=always)
             yield from light().fallbacks(trial)
         elif dark.has_paint:
-            yield Other(light(), _EITHER)
+            yield Other(replace(light(), starts=dark.starts, goals=dark.goals), _EITHER)
 
     def rivals(trial: Trial) -> Iterator[Other]:
         if dark.has_paint and looks_light():  # which is road both ways
