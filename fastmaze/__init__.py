@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fastmaze.files.drawing.rendering import render as render
+    from fastmaze.files.land.terrains import load_terrain as load_terrain
     from fastmaze.files.loading import load as load
-    from fastmaze.files.rendering import render as render
     from fastmaze.files.saving import save as save
     from fastmaze.generators import generate as generate
     from fastmaze.generators import generate_stack as generate_stack
@@ -66,9 +67,10 @@ _HOMES = {
     "generate": "generators",
     "generate_stack": "generators",
     "load": "files.loading",
+    "load_terrain": "files.land.terrains",
     "nearest": "search.around",
     "reachable": "search.single",
-    "render": "files.rendering",
+    "render": "files.drawing.rendering",
     "save": "files.saving",
     "shortest_path": "search.single",
     "shortest_paths": "search.many",

@@ -173,13 +173,13 @@ def test_tiles_and_the_queue_give_the_same_floats(grid, diagonal, seed, monkeypa
 
 @pytest.mark.parametrize(("dear", "engines"), [(1, ["tiles"]), (1e4, ["tiles", "cheapest"])])
 @pytest.mark.parametrize("workers", [1, 3])
-def test_tiles_give_up_a_maze_of_dear_cells(dear, engines, workers, ran):
-    costs = np.where(fm.generate("backtracker", (1451, 1451), seed=1), 1.0, dear)
+def test_tiles_give_up_a_spiral_of_dear_cells(dear, engines, workers, ran):
+    costs = np.where(mazes.spiral(1451), 1.0, dear)
     terrain = fm.Terrain(costs)
     field = fm.distances(terrain, (1, 1), workers=workers)
-    route = fm.shortest_path(terrain, (1, 1), (1449, 1449), workers=workers)
+    route = fm.shortest_path(terrain, (1, 1), (724, 724), workers=workers)
     assert take(ran) == 2 * engines
-    assert route.cost == field[1449, 1449]
+    assert route.cost == field[724, 724]
     assert np.allclose(field, oracles.terrain_distances(costs, [(1, 1)]), rtol=1e-11)
 
 

@@ -174,3 +174,32 @@ def test_heat_map(length):
     near, far = pixels[0], pixels[len(pixels) * (length - 14) // length - 1]
     assert near.sum() > far.sum() + 200
     assert pixels[-1].tolist() == [255, 255, 255]
+
+
+def test_several_routes_take_colours_in_turn():
+    grid = np.ones((9, 9))
+    routes = fm.shortest_paths(grid, [(1, 0), (4, 0), (7, 0)], [(1, 8), (4, 8), (7, 8)])
+    picture = fm.render(grid, routes)
+    assert len({picture.getpixel((144, 32 * row + 16)) for row in (1, 4, 7, 8)}) == 4
+    assert fm.render(grid, [None, *(route.cells for route in routes)]) == picture
+
+
+def test_a_flow_has_arrows_and_a_legend():
+    grid = np.ones((3, 3))
+    flow = fm.flow(grid, (1, 1))
+    arrows, heat = (
+        np.asarray(fm.render(grid, **given)) for given in ({"flow": flow}, {"distances": flow.cost})
+    )
+    ink = (arrows != heat).any(axis=2)[:96, :96].reshape(3, 32, 3, 32)
+    assert ink[1, :, 0, 16:].sum() > ink[1, :, 0, :16].sum() > 0  # the head points to the right
+    assert ink[2, :16, 1].sum() > ink[2, 16:, 1].sum() > 0
+    further = np.asarray(fm.render(grid, distances=flow.cost * 1000))
+    assert np.array_equal(further[:96], heat[:96])
+    assert not np.array_equal(further[96:], heat[96:])
+
+
+def test_a_route_as_moves(tmp_path):
+    route = fm.shortest_path(MAZE, diagonal=True)
+    fm.save(tmp_path / "route.npz", MAZE, route)
+    with np.load(tmp_path / "route.npz") as saved:
+        assert np.array_equal(saved["start"] + fm.MOVES[saved["moves"]].cumsum(axis=0), route[1:])

@@ -13,6 +13,7 @@ import click
 
 from fastmaze import __version__
 from fastmaze.cli.batch import batch
+from fastmaze.cli.distances import distances
 from fastmaze.cli.generate import generate
 from fastmaze.cli.solve import solve
 from fastmaze.cli.status import BAD_INPUT, FAILURE, INTERRUPTED, explain_compiling, tell
@@ -38,6 +39,7 @@ def warmup() -> None:
 
 
 commands.add_command(solve)
+commands.add_command(distances)
 commands.add_command(generate)
 commands.add_command(batch)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from fastmaze.cli.options import check_output, search_options
+from fastmaze.cli.options import check_output, ground_options, route_options
 from fastmaze.cli.status import BAD_INPUT, tell
 
 
@@ -17,7 +17,8 @@ from fastmaze.cli.status import BAD_INPUT, tell
 @click.option("--cells", is_flag=True, help="Record each route's cells.")
 @click.option("--workers", type=click.IntRange(1), help="Local processes; one a core by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
-@search_options
+@route_options
+@ground_options
 def batch(
     files: tuple[str, ...],
     output: str,
@@ -41,7 +42,7 @@ def batch(
     options = located(without_defaults(given))
     check_together(options)
     check_output(output, [manifest, given["costs"]])
-    jobs = inputs.list_jobs(files, manifest, [output, given["costs"]])
+    jobs = inputs.list_jobs(files, manifest, [output, given["costs"]], given["terrain"])
     with journal.exclusive(output):
         jobs, counts = journal.resume(output, jobs, options)
         kept, first_error = counts.total(), None

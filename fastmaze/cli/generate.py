@@ -25,14 +25,14 @@ def _check_printable(shape: tuple[int, int]) -> None:
 @click.option("-o", "--output", metavar="OUT", help="A .png, .txt, .npy or .pbm.")
 @click.option("--seed", type=int, help="One seed gives one maze.")
 @click.option("--loops", type=float, help="braid: the share of inner walls to open (0.05).")
-@click.option("--density", type=float, help="random: the share of cells that are wall (0.3).")
+@click.option("--density", type=float, help="random, caves: the share of wall (0.3, 0.48).")
 @click.option("--size", type=int, help="rooms: the cells from one wall to the next (32).")
 @click.option("--doors", type=float, help="rooms: the share of walls that have a door (0.8).")
 def generate(kind: str, shape: tuple[int, int], output: str | None, **options: Any) -> None:
     """Make a maze, and save it or print it.
 
-    KIND is backtracker, kruskal, eller, braid, random, rooms or open. Without -o, the maze is drawn
-    on a terminal, and otherwise written as the text that `solve -` reads.
+    KIND is backtracker, kruskal, eller, wilson, prim, braid, random, caves, rooms or open. Without
+    -o, the maze is drawn on a terminal, and otherwise written as text for `solve -`.
     """
     from fastmaze import generators
     from fastmaze.cli import printing

@@ -1,13 +1,16 @@
-"""The four ways in which `fastmaze solve` prints an answer."""
+"""The ways in which `fastmaze solve` prints an answer."""
 
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import click
 import numpy as np
 
 from fastmaze.files import answers
+from fastmaze.files.answers import Answer
 from fastmaze.files.reading import Stream
 from fastmaze.files.text import number_grids
 from fastmaze.maze import Maze
@@ -19,13 +22,16 @@ def drawing(maze: Maze, route: Route | None) -> str:
     wall, step = ("██", "••") if sys.stdout.encoding.lower() == "utf-8" else ("##", "..")
     looks = [wall, "  ", click.style(step, fg="bright_blue")]
     cells = np.array(looks, object)[np.concatenate(list(answers.value_bands(maze, route)))]
-    cells[maze.start] = click.style("S ", fg="green", bold=True)
-    cells[maze.goal] = click.style("G ", fg="red", bold=True)
+    start, goal = (route[0], route[-1]) if route else (maze.start, maze.goal)
+    cells[start] = click.style("S ", fg="green", bold=True)
+    cells[goal] = click.style("G ", fg="red", bold=True)
     return "\n".join("".join(row).rstrip() for row in cells)
 
 
-def _verdict(maze: Maze, route: Route | None) -> str:
-    ends = f"from {maze.start} to {maze.goal} in a {maze.shape[0]} x {maze.shape[1]} maze"
+def _verdict(answer: Answer) -> str:
+    (height, width), route, facts = answer.ground.shape, answer.route, answer.facts()
+    kind = "maze" if isinstance(answer.ground, Maze) else "terrain"
+    ends = f"from {tuple(facts['start'])} to {tuple(facts['goal'])} in a {height} x {width} {kind}"
     if route is None:
         return f"No route {ends}"
     steps = len(route) - 1
@@ -33,30 +39,45 @@ def _verdict(maze: Maze, route: Route | None) -> str:
     return f"Route {ends}: {steps:,} step{'s' * (steps != 1)}{cost}"
 
 
-def _summary(stream: Stream, maze: Maze, route: Route | None) -> None:
-    columns, lines = shutil.get_terminal_size()
-    if sys.stdout.isatty() and 2 * maze.shape[1] <= columns and maze.shape[0] + 2 <= lines:
-        click.echo(drawing(maze, route))
-    click.echo(_verdict(maze, route))
+def _summary(stream: Stream, answer: Answer) -> None:
+    (columns, lines), (height, width) = shutil.get_terminal_size(), answer.ground.shape
+    fits = 2 * width <= columns and height + 2 <= lines
+    if sys.stdout.isatty() and fits and isinstance(answer.ground, Maze):
+        click.echo(drawing(answer.ground, answer.route))
+    click.echo(_verdict(answer))
 
 
-def _note_no_route(maze: Maze) -> None:
+def _note_no_route(answer: Answer) -> None:
     with suppress(OSError):
-        click.echo(_verdict(maze, None), err=True)
+        click.echo(_verdict(answer), err=True)
 
 
-def _arrows(stream: Stream, maze: Maze, route: Route | None) -> None:
-    if route is None:
-        _note_no_route(maze)
-    else:
-        answers.write_cells(stream, route, "[%d, %d]", " ->")
-        stream.write(b"\n")
+def _listing(rows: Callable[[Route, Any], Any], form: str, between: str) -> Callable[..., None]:
+    def write(stream: Stream, answer: Answer) -> None:
+        if answer.route is None:
+            _note_no_route(answer)
+        else:
+            answers.write_rows(stream, rows(answer.route, answer.ground.frame), form, between)
+            stream.write(b"\n")
+
+    return write
 
 
-def _grid(stream: Stream, maze: Maze, route: Route | None) -> None:
-    number_grids.write(stream, answers.value_bands(maze, route), " ")
-    if route is None:
-        _note_no_route(maze)
+def _waypoints(route: Route, frame: Any) -> Any:
+    return frame.xy(route.waypoints).round(10) + 0.0 if frame else route.waypoints
 
 
-FORMATS = {"summary": _summary, "arrows": _arrows, "grid": _grid, "json": answers.write_json}
+def _grid(stream: Stream, answer: Answer) -> None:
+    number_grids.write(stream, answers.value_bands(answer.ground, answer.route), " ")
+    if answer.route is None:
+        _note_no_route(answer)
+
+
+FORMATS = {
+    "summary": _summary,
+    "arrows": _listing(lambda route, _: route.cells, "[%d, %d]", " ->"),
+    "grid": _grid,
+    "json": answers.write_json,
+    "moves": _listing(lambda route, _: route.moves, "%d", " "),
+    "waypoints": _listing(_waypoints, "%.12g,%.12g", "\n"),
+}

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from fastmaze.runtime.reporting import listener
+
 _QUIET_SECONDS = 0.5  # a command that ends sooner shows nothing
 _TICK_SECONDS = 0.1
 _WITH_SHARE, _WITHOUT = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed}", "{desc}... {elapsed}"
@@ -46,8 +48,10 @@ def showing() -> Iterator[Progress]:
         return
     drawer = threading.Thread(target=_draw, args=(progress, ended))
     drawer.start()
+    token = listener.set(lambda name, share: progress.stage(name, lambda: share))
     try:
         yield progress
     finally:
+        listener.reset(token)
         ended.set()
         drawer.join()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,41 +18,57 @@ _CHUNK = 1 << 16
 _BAND_CELLS = 1 << 22
 
 
-def facts(maze: Maze, route: Route | None) -> dict[str, Any]:
-    start, goal = (route[0], route[-1]) if route else (maze.start, maze.goal)
-    return {
-        "found": route is not None,
-        "start": start and list(start),
-        "goal": goal and list(goal),
-        "cost": route.cost if route else None,
-    }
+class Answer(NamedTuple):
+    ground: Any  # a `Maze` or a `Terrain`
+    start: Any
+    goal: Any
+    route: Route | None
+    picture: Any = None  # that the maze was read from
+
+    def facts(self) -> dict[str, Any]:
+        route = self.route
+        start, goal = (route[0], route[-1]) if route else (self.start, self.goal)
+        return {
+            "found": route is not None,
+            "start": start and list(start),
+            "goal": goal and list(goal),
+            "cost": route.cost if route else None,
+        }
 
 
-def write_cells(stream: Stream, route: Route | None, form: str, between: str = "") -> None:
-    """Write each cell by `form`, which has a %d for its row and one for its column."""
-    if route is None:
-        return
-    for first in range(0, len(route), _CHUNK):
-        cells = route.cells[first : first + _CHUNK]
-        text = between.join([form] * len(cells)) % tuple(cells.ravel().tolist())
+def write_rows(stream: Stream, rows: NDArray[Any], form: str, between: str = "") -> None:
+    """Write each row by `form`, which has a % for each of its numbers."""
+    for first in range(0, len(rows), _CHUNK):
+        some = rows[first : first + _CHUNK]
+        text = between.join([form] * len(some)) % tuple(some.ravel().tolist())
         stream.write(((between if first else "") + text).encode())
 
 
-def write_json(stream: Stream, maze: Maze, route: Route | None) -> None:
-    stream.write(json.dumps(facts(maze, route))[:-1].encode() + b', "cells": [')
-    write_cells(stream, route, "[%d, %d]", ", ")
+def _cells(route: Route | None) -> NDArray[np.int32]:
+    return route.cells if route else np.empty((0, 2), np.int32)
+
+
+def write_json(stream: Stream, answer: Answer) -> None:
+    stream.write(json.dumps(answer.facts())[:-1].encode() + b', "cells": [')
+    write_rows(stream, _cells(answer.route), "[%d, %d]", ", ")
     stream.write(b"]}\n")
 
 
 def write_csv(stream: Stream, route: Route | None) -> None:
     stream.write(b"row,col\n")
-    write_cells(stream, route, "%d,%d\n")
+    write_rows(stream, _cells(route), "%d,%d\n")
+
+
+def write_moves(stream: Stream, route: Route | None) -> None:
+    """Write a .npz. With no route, its start is empty too."""
+    moves = route.moves if route else np.empty(0, np.uint8)
+    np.savez_compressed(stream, start=_cells(route)[:1].ravel(), moves=moves)
 
 
 def value_bands(maze: Maze, route: Route | None) -> Iterator[NDArray[np.uint8]]:
     """Yield the grid with 0 for wall, 1 for road and 2 for the route."""
     width = maze.shape[1]
-    cells = route.cells if route else np.empty((0, 2), np.int32)
+    cells = _cells(route)
     places = np.sort(cells[:, 0].astype(np.int64) * width + cells[:, 1])
     for band in bands(maze.shape, _BAND_CELLS):
         values = maze.plane.rows(band).view(np.uint8)

@@ -8,20 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from numpy.typing import NDArray
 
 from fastmaze.files import formats, suffixes
 from fastmaze.files.binary import arrays, pbm
 from fastmaze.files.checks import choosing
-from fastmaze.files.checks.settling import Search, settle
+from fastmaze.files.checks.settling import settle
 from fastmaze.files.checks.swapping import with_swap
+from fastmaze.files.land import tiffs
 from fastmaze.files.reading import Hints, Reading, Stream, Wall, bytes_left, check_limit
-from fastmaze.files.text import kinds, number_grids
-from fastmaze.grid.ends import Cell, EndOnWallError
+from fastmaze.files.text import kinds
+from fastmaze.grid.ends import EndOnWallError
 from fastmaze.maze import Maze
-from fastmaze.route import Route
 
 File = str | os.PathLike[str] | Stream
 
@@ -53,6 +50,12 @@ class Source:
         except ValueError:  # it is closed
             return 1.0
 
+    @property
+    def is_picture(self) -> bool:
+        return suffixes.of(self.path or "") in {*suffixes.PICTURES, ".pbm"} or bool(
+            _PICTURE.match(self.head)
+        )
+
     def _read(self, hints: Hints) -> Reading:
         self.stream.seek(0)
         suffix = suffixes.of(self.path or "")
@@ -64,10 +67,13 @@ class Source:
             from fastmaze.files.pictures import ros
 
             return ros.read(Path(self.path))
-        if suffix in suffixes.PICTURES or suffix == ".pbm" or _PICTURE.match(self.head):
+        if self.is_picture:
             from fastmaze.files.pictures import polarity
 
-            return polarity.read(self.stream, hints)
+            reading = polarity.read(self.stream, hints)
+            if reading.is_placed and self.path:
+                reading.maze = Maze(reading.maze, frame=tiffs.frame_of(self.path))
+            return reading
         return kinds.read(self.stream, hints)
 
     def read(self, hints: Hints) -> Reading:
@@ -82,39 +88,42 @@ class Source:
 
 
 @contextmanager
+def named(file: File, name: str | None = None) -> Iterator[None]:
+    """Put a file's name in front of what is wrong with it."""
+    try:
+        yield
+    except (ValueError, csv.Error) as error:
+        name = name or (
+            getattr(file, "name", "the file") if hasattr(file, "read") else os.fsdecode(file)
+        )
+        kind = EndOnWallError if isinstance(error, EndOnWallError) else ValueError
+        raise kind(f"{name}: {error}") from None
+
+
+@contextmanager
 def opened(file: File, name: str | None = None) -> Iterator[Source]:
-    """Open a path or adopt a binary file, and put its name in front of what is wrong with it."""
+    """Open a path or adopt a binary file, and name it in any error."""
     path = None if hasattr(file, "read") else os.fsdecode(file)
-    with nullcontext(file) if path is None else open(path, "rb") as stream:
-        try:
-            yield Source(stream, path)  # type: ignore[arg-type]
-        except (ValueError, csv.Error) as error:
-            kind = EndOnWallError if isinstance(error, EndOnWallError) else ValueError
-            raise kind(f"{name or path or getattr(file, 'name', 'the file')}: {error}") from None
+    if path and suffixes.of(path) == ".zarr":
+        raise ValueError(f"{path}: Zarr is read as costs, with --terrain or load_terrain")
+    with nullcontext(file) if path is None else open(path, "rb") as stream, named(file, name):
+        yield Source(stream, path)  # type: ignore[arg-type]
 
 
-class Settled(NamedTuple):
-    maze: Maze  # it has a goal only if there is just one
-    goals: tuple[Cell, ...]
-    route: Route | None = None  # what the search found, to the cheapest goal
-    picture: Any = None
-
-
-def settled(
-    reading: Reading, start: Any = None, goal: Any = None, search: Search | None = None
-) -> Settled:
-    """Return the maze and all its goals. With a `search`, ends that are in doubt are an error."""
-    if not search and reading.unsure:
+def settled(reading: Reading) -> Maze:
+    """Return the maze, with the ends that the file leaves no doubt about."""
+    if reading.unsure:
         raise ValueError(reading.unsure)
-    if not (search or start or goal) and (reading.stamped or reading.is_map):
-        return Settled(choosing.with_marks(reading), tuple(reading.goals))
-    trial = settle(reading, start, goal, search)
-    if trial.error and search:
-        raise trial.error
-    maze = choosing.with_marks(trial.reading) if trial.error else trial.maze
-    if len(trial.goals) > 1:
-        maze = Maze(maze.plane, maze.start)
-    return Settled(maze, tuple(trial.goals), trial.route if search else None, trial.reading.picture)
+    if reading.stamped or reading.is_map:
+        return choosing.with_marks(reading)
+    trial = settle(reading, None, [], None, wants_route=False)
+    if trial.error:
+        return choosing.with_marks(trial.reading)
+    return (
+        trial.maze
+        if len(trial.goals) == 1
+        else Maze(trial.maze.plane, trial.maze.start, frame=trial.maze.frame)
+    )
 
 
 def load(
@@ -135,13 +144,4 @@ def load(
     Maze(shape=(3, 5), start=(0, 1), goal=(2, 3))
     """
     with opened(file) as source:
-        return settled(source.read(Hints(wall, light_walls, open_margin, threshold))).maze
-
-
-def load_values(file: File) -> NDArray[Any]:
-    """Read the numbers of an array or a number grid, such as costs."""
-    with opened(file) as source:
-        source.stream.seek(0)
-        if source.head.startswith(arrays.MAGIC):
-            return arrays.read_values(source.stream)
-        return number_grids.read_values(kinds.read_lines(source.stream))
+        return settled(source.read(Hints(wall, light_walls, open_margin, threshold)))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastmaze.grid import packing
 from fastmaze.grid.ends import Cell
-from fastmaze.grid.plane import Plane, Shape, check_shape
+from fastmaze.grid.plane import Shape, check_shape
 from fastmaze.maze import Maze
 from fastmaze.route import Route
 
@@ -72,6 +72,8 @@ class Reading:
     drawn: bool = False  # blank space may surround the maze
     rough: bool = False  # its walls took judgement, so even `load` checks that they leave a route
     is_map: bool = False  # gaps in the border are not a way in and a way out
+    unknown: Callable[[], Maze] | None = None  # of a map: its road is what nobody has seen
+    is_placed: bool = False  # it is a GeoTIFF
     stamped: bool = False  # `save` wrote it, so nothing needs working out
     has_paint: bool = False  # colour that is neither wall nor floor
     marks_on_walls: bool = False  # a sign that wall and floor are the other way round
@@ -136,18 +138,11 @@ def from_bands(
 ) -> Maze:
     """Pack consecutive bands of rows, or of columns if `sideways`, holding one at a time."""
     check_shape(shape)
-    height, width = stored = shape[::-1] if sideways else shape
-    plane, top = Plane(stored), 0
-    for band in packing.watching_for(wall, bands):
-        if band.shape[1] != width or top + len(band) > height:
-            raise ValueError(f"its cells do not fit its shape, {shape}")
-        try:
-            plane.write(top, packing.road_bytes(band, wall))
-        except packing.BadCellError as error:
-            cell = (top + error.index[0], error.index[1])
-            raise ValueError(
-                f"cell {cell[::-1] if sideways else cell} is {error.value}, which could be wall "
-                f"or road; if it marks walls, pass --wall {error.value}"
-            ) from None
-        top += len(band)
+    try:
+        plane = packing.pack_bands(shape[::-1] if sideways else shape, bands, wall)
+    except packing.BadCellError as error:
+        raise ValueError(
+            f"cell {error.index[:: -1 if sideways else 1]} is {error.value}, which could be wall "
+            f"or road; if it marks walls, pass --wall {error.value}"
+        ) from None
     return Maze(plane.transposed() if sideways else plane)

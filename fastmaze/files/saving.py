@@ -5,18 +5,20 @@ import os
 from typing import Any
 
 from fastmaze.files import answers, suffixes
-from fastmaze.files.answers import as_route
+from fastmaze.files.answers import Answer, as_route
 from fastmaze.files.atomic import replacing
 from fastmaze.files.binary import arrays, pbm
 from fastmaze.files.checks import margins
+from fastmaze.files.land import earth
 from fastmaze.files.reading import MAX_CELLS, Stream
 from fastmaze.files.stamp import stamp_of
 from fastmaze.files.text import kinds, number_grids
 from fastmaze.grid.ends import CellsLike
 from fastmaze.grid.plane import Shape
-from fastmaze.maze import Maze, MazeLike, as_maze
+from fastmaze.maze import Maze
 from fastmaze.route import Route
 from fastmaze.runtime import memory
+from fastmaze.search.plan import Ground, as_ground
 
 Target = str | os.PathLike[str]
 
@@ -34,7 +36,7 @@ def checked_suffix(file: Target, *, solved: bool) -> str:
             f"save needs a path, whose suffix names the format, not {type(file).__name__}"
         )
     suffix = suffixes.of(file)
-    known = suffixes.WRITTEN - {".pbm"} if solved else suffixes.WRITTEN
+    known = suffixes.WRITTEN - {".pbm"} | {".npz", ".geojson"} if solved else suffixes.WRITTEN
     if suffix not in known:
         raise ValueError(
             f"cannot write {'a route' if solved else 'a maze'} to {file}: "
@@ -58,7 +60,7 @@ def check_size(file: Target, shape: Shape) -> None:
         )
 
 
-def _write_picture(stream: Stream, suffix: str, image: Any, **options: Any) -> None:
+def write_picture(stream: Stream, suffix: str, image: Any, **options: Any) -> None:
     from PIL import Image
 
     name = Image.registered_extensions()[suffix]
@@ -74,14 +76,14 @@ def _write_pixels(stream: Stream, suffix: str, maze: Maze) -> None:
     if suffix == ".png":
         comments = PngImagePlugin.PngInfo()
         comments.add_text("Comment", stamp_of(maze))
-        _write_picture(stream, suffix, image, pnginfo=comments)
+        write_picture(stream, suffix, image, pnginfo=comments)
     elif len(margins.fences(maze, margins.outer_wall(maze, rough=suffix in (".jpg", ".jpeg")))):
         raise ValueError(
             f"this maze has a margin, which loading a {suffix} file would fence off; "
             "save it as PNG (.png), which loads exactly as it was saved"
         )
     else:
-        _write_picture(stream, suffix, image.convert("L"))
+        write_picture(stream, suffix, image.convert("L"))
 
 
 def write_grid(stream: Stream, suffix: str, maze: Maze, route: Route | None) -> None:
@@ -97,36 +99,46 @@ def write_grid(stream: Stream, suffix: str, maze: Maze, route: Route | None) -> 
         number_grids.write(stream, bands, suffixes.SEPARATORS[suffix])
 
 
-def save_answer(file: Target, maze: Maze, route: Route | None, picture: Any = None) -> None:
-    """Write the outcome of a search, on the `picture` that the maze came from, if any."""
-    suffix = checked_suffix(file, solved=True)
+def save_answer(file: Target, answer: Answer) -> None:
+    """Write the outcome of a search. A picture is drawn on the one that the maze came from."""
+    suffix, (maze, _, _, route, picture) = checked_suffix(file, solved=True), answer
+    if suffix == ".geojson" and not maze.frame:
+        raise ValueError(
+            f"cannot write {file}: the maze has no frame, as a GeoTIFF or a ROS map has"
+        )
     with replacing(file) as stream:
         if suffix in suffixes.PICTURES:
+            from fastmaze.files.drawing.rendering import draw_on, render
             from fastmaze.files.pictures.decoding import flattened
-            from fastmaze.files.rendering import draw_on, render
 
             image = draw_on(flattened(picture), maze, route) if picture else render(maze, route)
-            _write_picture(stream, suffix, image)
+            write_picture(stream, suffix, image)
         elif suffix == ".json":
-            answers.write_json(stream, maze, route)
+            answers.write_json(stream, answer)
         elif suffix == ".csv":
             answers.write_csv(stream, route)
+        elif suffix == ".npz":
+            answers.write_moves(stream, route)
+        elif suffix == ".geojson":
+            earth.write_geojson(stream, maze.frame, route)
         else:
             check_size(file, maze.shape)
-            write_grid(stream, suffix, maze, route)
+            write_grid(stream, suffix, Maze(maze.plane, maze.start, maze.goal), route)
 
 
-def save(file: Target, maze: MazeLike, route: CellsLike | None = None) -> None:
+def save(file: Target, maze: Ground, route: CellsLike | None = None) -> None:
     """Write `maze` in the format of the file's suffix, replacing any old file in one step.
 
     Without a route, `load` gives the same grid back, and from PNG, PBM and text the same ends.
-    With one, a picture is what `render` draws, `.json` and `.csv` list its cells, and other
-    grids have 2 on it.
+    With one, a picture is what `render` draws, `.json` and `.csv` list its cells, `.npz` its moves
+    and `.geojson` its places, and other grids have 2 on it.
     """
-    maze = as_maze(maze)
+    maze = as_ground(maze)
     if route is not None:
-        save_answer(file, maze, as_route(route, maze.shape))
+        save_answer(file, Answer(maze, None, None, as_route(route, maze.shape)))
         return
+    if not isinstance(maze, Maze):
+        raise TypeError("a Terrain is saved only with a route; for its picture, use render")
     suffix = checked_suffix(file, solved=False)
     check_size(file, maze.shape)
     with replacing(file) as stream:

@@ -2,40 +2,133 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from concurrent.futures import Executor
+from typing import Any, NamedTuple
 
+from fastmaze.files import loading
+from fastmaze.files.answers import Answer
+from fastmaze.files.checks import given
 from fastmaze.files.checks.settling import Trial, settle
-from fastmaze.files.loading import Source, load_values
-from fastmaze.files.reading import Hints
+from fastmaze.files.land.terrains import load_terrain, load_values
+from fastmaze.files.reading import Hints, Reading
+from fastmaze.grid.ends import Cell, cell_inside, some_cells
+from fastmaze.grid.terrain import Terrain
 from fastmaze.maze import Maze
 from fastmaze.route import Route
+from fastmaze.search import around
+from fastmaze.search.blocks import calls
 from fastmaze.search.single import find_path, shortest_path
 
 
-def solve(
-    source: Source,
-    when_read: Callable[[], object] = lambda: None,
-    *,
-    start: Any = None,
-    goal: Any = None,
-    dfs: bool = False,
-    diagonal: bool = False,
-    costs: Any = None,
-    **hints: Any,
-) -> Trial:
-    """Return the maze, with the ends that were used, and its route. `costs` may name a file."""
-    reading = source.read(Hints(**hints))
-    if isinstance(costs, str | os.PathLike):
-        costs = load_values(costs)
+def read_costs(costs: Any) -> Any:
+    return load_values(costs) if isinstance(costs, str | os.PathLike) else costs
 
-    when_read()
 
-    def search(maze: Maze) -> Route | None:
-        return find_path(maze) if dfs else shortest_path(maze, diagonal=diagonal, costs=costs)
-
-    trial = settle(
-        reading, start, goal, search if dfs or diagonal or costs is not None else shortest_path
+def _on_terrain(
+    terrain: Terrain, start: Any, goals: list[Any], approach: bool, executor: Any
+) -> Answer:
+    if start is None or not goals:
+        raise ValueError(
+            "a terrain has no ends of its own; pass --start and --goal, or --start-xy and --goal-xy"
+        )
+    start, *goals = (given.resolved(terrain, end) for end in (start, *goals))
+    start, cells = (
+        cell_inside(start, terrain.shape, "start"),
+        some_cells(goals, terrain.shape, "goal"),
     )
+    if len(goals) == 1 and not approach:
+        route = shortest_path(terrain, start, goals[0], executor=executor)
+    elif approach or executor or not terrain.is_held:
+        route = calls.route(terrain, start, cells, None, executor, approaches=approach)
+    else:
+        route = around.nearest(terrain, start, cells)
+    return Answer(terrain, start, tuple(cells[0].tolist()), route)
+
+
+class _Asked(NamedTuple):
+    radius: Any
+    approach: bool
+    dfs: bool
+    diagonal: bool
+    costs: Any
+
+    def search(self, maze: Maze, goals: list[Cell]) -> Route | None:
+        """Depth-first, the route goes to the goal that is the fewest steps away."""
+        if self.approach:
+            return around.approach(maze, None, goals[0], diagonal=self.diagonal, costs=self.costs)
+        if self.dfs and len(goals) == 1:
+            return find_path(maze, None, goals[0])
+        route = around.nearest(maze, None, goals, diagonal=self.diagonal, costs=self.costs)
+        return find_path(maze, None, route[-1]) if self.dfs and route else route
+
+
+def _settled(
+    reading: Reading, start: Any, goals: list[Any], search: Any, wants_route: bool
+) -> Trial:
+    trial = settle(reading, start, goals, search, wants_route=wants_route)
     if trial.error:
         raise trial.error
     return trial
+
+
+def _on_maze(reading: Reading, start: Any, goals: list[Any], asked: _Asked) -> Answer:
+    if asked.radius is None and not asked.approach:
+        is_plain = not (asked.dfs or asked.diagonal) and asked.costs is None
+        goals = given.usable(reading, reading.maze, start, goals)
+        trial = _settled(reading, start, goals, None if is_plain else asked.search, True)
+        return Answer(
+            trial.maze, trial.maze.start, trial.maze.goal, trial.route, trial.reading.picture
+        )
+
+    # That no route fits, or reaches the goal, casts no doubt on the file. So check it without.
+    fits = given.cleared(reading.maze, asked.radius)
+    start, *goals = (given.resolved(fits, end) for end in (start, *goals))
+    usable = given.usable(reading, fits, start, [] if asked.approach else goals)
+    if asked.approach:
+        goals = [cell_inside(goal, fits.shape, "goal") for goal in goals]
+        usable = [reading.maze.nearest_road(goal) for goal in goals]
+    trial = _settled(reading, start, usable, None, not asked.approach)
+    maze, goals = trial.maze, goals if asked.approach and goals else trial.goals
+    fits = given.cleared(maze, asked.radius)
+    given.usable(trial.reading, fits, maze.start, [] if asked.approach else goals)
+    return Answer(maze, maze.start, maze.goal, asked.search(fits, goals), trial.reading.picture)
+
+
+def solve(
+    file: loading.File,
+    name: str | None = None,
+    stage: Callable[..., object] = lambda *_: None,
+    *,
+    start: Any = None,
+    goal: Any = None,
+    start_xy: Any = None,
+    goal_xy: Any = None,
+    radius: float | None = None,
+    approach: bool = False,
+    terrain: bool = False,
+    cut_corners: bool = False,
+    dfs: bool = False,
+    diagonal: bool = False,
+    costs: Any = None,
+    executor: Executor | None = None,
+    **hints: Any,
+) -> Answer:
+    """`goal` and `goal_xy` are each one or many, and `costs` may name a file."""
+
+    def ends(ground: Any) -> tuple[Any, list[Any]]:
+        starts, goals = given.ends(ground, start, start_xy), given.ends(ground, goal, goal_xy)
+        if len(starts) > 1 or (approach and len(goals) > 1):
+            raise ValueError(f"give one {'start' if len(starts) > 1 else 'goal to approach'}")
+        stage("Searching")
+        return starts[0] if starts else None, goals
+
+    if terrain:
+        stage("Loading")
+        land = load_terrain(file, cut_corners=cut_corners)
+        with loading.named(file, name):
+            return _on_terrain(land, *ends(land), approach, executor)
+    with loading.opened(file, name) as source:
+        stage("Loading", source.share_read)
+        reading = source.read(Hints(**hints))
+        asked = _Asked(radius, approach, dfs, diagonal, read_costs(costs))
+        return _on_maze(reading, *ends(reading.maze), asked)

@@ -7,6 +7,8 @@ from pathlib import Path
 PICTURES = frozenset(
     {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 )
+TIFF = frozenset({".tif", ".tiff"})
+TERRAINS = TIFF | {".asc", ".zarr", ".npy", ".npz", ".txt", ".csv", ".tsv"}
 ROS = frozenset({".yaml", ".yml"})
 SEPARATORS = {".txt": " ", ".maze": " ", ".csv": ",", ".tsv": "\t"}
 READ = PICTURES | ROS | {*SEPARATORS, ".json", ".npy", ".npz", ".pbm", ".map"}
@@ -14,7 +16,7 @@ WRITTEN = PICTURES | {*SEPARATORS, ".json", ".npy", ".pbm"}
 
 
 def of(file: str | os.PathLike[str]) -> str:
-    return os.path.splitext(file)[1].lower()
+    return os.path.splitext(os.fspath(file).rstrip("/"))[1].lower()
 
 
 def check_regular(file: str | os.PathLike[str]) -> None:

@@ -31,6 +31,9 @@ def read(store: Any, area: Area) -> NDArray[Any]:
 def chunk_shape(store: Any) -> tuple[int, ...]:
     """Return the sides of the pieces that a store is kept in. Dask lists every piece."""
     chunks = getattr(store, "shards", None) or getattr(store, "chunks", None)
+    chunks = (
+        chunks or getattr(store, "encoding", {}).get("chunks", ())[-len(store.shape) :]
+    )  # xarray
     return tuple(int(np.ravel(side)[0]) for side in chunks or (1,) * len(store.shape))
 
 
@@ -60,6 +63,11 @@ def unmapped(array: Any) -> Any:
         return array
     order = "C" if array.flags.c_contiguous else "F"
     return Mapped(os.fspath(array.filename), array.offset, array.shape, array.dtype, order)
+
+
+def takes_many_writers(store: Any) -> bool:
+    """Say whether a store is known to let different chunks be written at once, as Zarr's do."""
+    return isinstance(store, np.ndarray | Mapped) or hasattr(store, "store_path")
 
 
 def are_one(store: Any, other: Any) -> bool:

@@ -132,11 +132,7 @@ class Terrain:
     @lazy
     def _held(self) -> tuple[Plane, Floats]:
         """A store, for the calls whose own results take more memory than it does."""
-        values = memory.allocate(self.shape, float_dtype(self.store.dtype), "the terrain")
-        for band in packing.store_bands(self.store):
-            copy_walled(stores.read(self.store, (band, slice(None))), self.nodata, values[band])
-        values.setflags(write=False)
-        return _checked(values, None, (0, 0))
+        return _checked(whole(self.store, self.nodata), None, (0, 0))
 
     @property
     def plane(self) -> Plane:
@@ -184,6 +180,17 @@ def copy_walled(values: NDArray[Any], nodata: Any, out: NDArray[Any]) -> None:
     out[...] = values
     if np.ndim(missing := missing_in(values, nodata)):
         np.copyto(out, np.nan, where=missing)
+
+
+def whole(store: Any, nodata: Any) -> NDArray[Any]:
+    """Read a store a band at a time, into read-only floats with NaN for the missing cells."""
+    check_shape(tuple(store.shape))
+    values = memory.allocate(tuple(store.shape), float_dtype(store.dtype), "the raster")
+    nodata = _own_nodata(nodata, store.dtype)
+    for band in packing.store_bands(store):
+        copy_walled(stores.read(store, (band, slice(None))), nodata, values[band])
+    values.setflags(write=False)
+    return values
 
 
 class _Walled:

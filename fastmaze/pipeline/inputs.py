@@ -14,14 +14,15 @@ def _refuse(error: OSError) -> NoReturn:
     raise error
 
 
-def _walk(folder: str, left_out: set[str]) -> list[Job]:
+def _walk(folder: str, left_out: set[str], known: frozenset[str]) -> list[Job]:
     jobs = []
     images: set[str] = set()
     for parent, folders, names in os.walk(folder, onerror=_refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        names += [name for name in folders if suffixes.of(name) == ".zarr"]
+        folders[:] = sorted(name for name in set(folders) - set(names) if not name.startswith("."))
         place, real = absolute(parent), os.path.realpath(parent)
         for name in sorted(names):
-            if name.startswith(".") or suffixes.of(name) not in suffixes.READ:
+            if name.startswith(".") or suffixes.of(name) not in known:
                 continue
             job = Job(os.path.join(parent, name), os.path.join(place, name), {})
             jobs.append((job, os.path.join(real, name)))
@@ -46,20 +47,21 @@ def _manifest(file: str) -> Iterator[Job]:
 
 
 def list_jobs(
-    names: Iterable[str], manifest: str | None, others: Iterable[str | None]
+    names: Iterable[str], manifest: str | None, others: Iterable[str | None], terrain: bool
 ) -> list[Job]:
     """`others` are files that hold no maze, wherever they lie: the output and the costs."""
     jobs = [] if manifest is None else list(_manifest(manifest))
+    known = suffixes.TERRAINS if terrain else suffixes.READ
     not_mazes = {manifest, *others, *(str(job.overrides.get("costs") or "") for job in jobs)}
     left_out = {os.path.realpath(name) for name in not_mazes if name}
     for name in names:
-        if os.path.isdir(name):
-            jobs += _walk(name, left_out)
+        if os.path.isdir(name) and suffixes.of(name) != ".zarr":
+            jobs += _walk(name, left_out, known)
         elif os.path.realpath(name) not in left_out:  # as in `batch * -o results.jsonl`
             jobs.append(as_job(name))
     if not jobs:
         raise ValueError(
             "found no files to solve; name files, a --manifest, or folders that hold "
-            + " ".join(sorted(suffixes.READ))
+            + " ".join(sorted(known))
         )
     return jobs

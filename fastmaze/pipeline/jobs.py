@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastmaze.files.suffixes import files_behind
@@ -14,6 +15,12 @@ Options = dict[str, Any]
 DEFAULTS: Options = {
     "start": None,
     "goal": None,
+    "start_xy": None,
+    "goal_xy": None,
+    "approach": False,
+    "radius": None,
+    "terrain": False,
+    "cut_corners": False,
     "wall": None,
     "light_walls": None,
     "open_margin": None,
@@ -23,6 +30,7 @@ DEFAULTS: Options = {
     "costs": None,
     "cells": False,
 }
+_FOR_MAZES = {"dfs", "costs", "radius", "wall", "light_walls", "open_margin", "threshold"}
 
 
 class Job(NamedTuple):
@@ -59,11 +67,20 @@ def without_defaults(options: Options) -> Options:
 
 
 def check_together(options: Options) -> None:
-    for name in ("dfs", "diagonal", "cells"):
+    for name in ("dfs", "diagonal", "cells", "approach", "terrain", "cut_corners"):
         if options.get(name) not in (None, False, True):
             raise TypeError(f"{name} must be true or false, not {options[name]!r}")
     if options.get("dfs") and (options.get("diagonal") or options.get("costs") is not None):
         raise ValueError("--dfs has 4 neighbours and no costs: leave out --diagonal and --costs")
+    given = {name for name, value in options.items() if value is not None and value is not False}
+    if {"dfs", "approach"} <= given:
+        raise ValueError("--approach finds a shortest route: leave out --dfs")
+    if "cut_corners" in given and "terrain" not in given:
+        raise ValueError("--cut-corners is a rule of a terrain: add --terrain, or leave it out")
+    if "terrain" in given and (others := sorted(given & _FOR_MAZES)):
+        raise ValueError(
+            f"a terrain holds its own costs and walls: leave out --{others[0].replace('_', '-')}"
+        )
 
 
 def plain(options: Options) -> Options:
@@ -76,10 +93,20 @@ def plain(options: Options) -> Options:
     return json.loads(text, parse_constant=str)
 
 
+def _version(path: str) -> list[int]:
+    """A Zarr store is a folder of chunks, and counts as one."""
+    stats = (
+        [os.stat(part) for part in (Path(path), *Path(path).rglob("*"))]
+        if os.path.isdir(path)
+        else [os.stat(path)]
+    )
+    return [sum(stat.st_size for stat in stats), max(stat.st_mtime_ns for stat in stats)]
+
+
 def versions(job: Job, options: Options) -> list[list[int]] | None:
     """Return the size and the time of change of each file that the job reads."""
     costs = job.overrides.get("costs", options.get("costs"))
     with suppress(OSError, ValueError):
         paths = files_behind(job.path) + ([costs] if isinstance(costs, str) else [])
-        return [[stat.st_size, stat.st_mtime_ns] for stat in map(os.stat, paths)]
+        return [_version(path) for path in paths]
     return None

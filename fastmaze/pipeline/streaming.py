@@ -21,7 +21,7 @@ from fastmaze.pipeline.worker import fatal_record, solve_chunk
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from fastmaze.grid.ends import CellLike
+    from fastmaze.grid.ends import CellLike, CellsLike
 
 CHUNKS_IN_FLIGHT = 64
 _CHUNK_FILES = 256
@@ -91,7 +91,13 @@ def solve_files(
     files: Iterable[str | os.PathLike[str] | Mapping[str, Any]],
     *,
     start: "CellLike | str | None" = None,
-    goal: "CellLike | str | None" = None,
+    goal: "CellsLike | str | None" = None,
+    start_xy: "ArrayLike | None" = None,
+    goal_xy: "ArrayLike | None" = None,
+    approach: bool = False,
+    radius: float | None = None,
+    terrain: bool = False,
+    cut_corners: bool = False,
     wall: float | str | None = None,
     light_walls: bool | None = None,
     open_margin: bool | None = None,
@@ -115,6 +121,8 @@ def solve_files(
         raise TypeError(f"files must be a list or other iterable of them, as in [{files!r}]")
     options = dict(start=start, goal=goal, wall=wall, dfs=dfs, diagonal=diagonal, costs=costs)
     options.update(light_walls=light_walls, open_margin=open_margin, threshold=threshold)
+    options.update(start_xy=start_xy, goal_xy=goal_xy, approach=approach, radius=radius)
+    options.update(terrain=terrain, cut_corners=cut_corners)
     options = located(without_defaults({**options, "cells": cells}))
     check_together(options)
     return stream(map(as_job, files), options, executor)

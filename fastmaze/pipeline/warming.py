@@ -26,6 +26,20 @@ def _search(grid: NDArray[Any]) -> None:
         fm.components(maze)
 
 
+def _ask_round_routes() -> None:
+    for kind in KINDS:
+        fm.generate_stack(kind, (5, 5), 1, seed=0)
+    for side in (5, _HELPED_SIDE):
+        maze = fm.Maze(np.ones((side, side), np.uint8))
+        for diagonal in (False, True):
+            fm.nearest(maze, (0, 0), _ENDS, diagonal=diagonal)
+            for goals in (_ENDS, _ENDS[0]):
+                fm.flow(maze, goals, diagonal=diagonal, workers=2).paths(_ENDS)
+        fm.straighten(maze, fm.approach(maze, *_ENDS))
+        maze.with_clearance(1).nearest_road((0, 0))
+        fm.shortest_paths(fm.Terrain(np.ones(maze.shape)), *_ENDS)
+
+
 def warmup() -> None:
     """Compile every kernel and cache it on disk, so that no later call or process waits."""
     for kind in KINDS:
@@ -52,3 +66,4 @@ def warmup() -> None:
     for dtype in READ_IN_PLACE:
         fm.shortest_path(grid, *_ENDS, costs=grid.astype(dtype))
     fm.Router(grid, diagonal=True).path(*_ENDS)
+    _ask_round_routes()

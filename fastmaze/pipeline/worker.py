@@ -26,8 +26,8 @@ def fatal_record(job: Job, options: Options) -> Record:
 
 def _record(job: Job, options: Options) -> Record:
     # The process that hands out the jobs imports this module, and need not wait for numba.
-    from fastmaze.files import answers, loading, solving
-    from fastmaze.runtime.threads import alone
+    from fastmaze.files import solving
+    from fastmaze.runtime.threads import by_default
 
     record, search = _blank_record(job, options), {**options, **job.overrides}
     began = time.perf_counter()
@@ -37,12 +37,12 @@ def _record(job: Job, options: Options) -> Record:
         for file in (job.path, search.get("costs")):
             if isinstance(file, str):
                 check_regular(file)
-        with alone(), loading.opened(job.path, job.file) as source:
-            trial = solving.solve(source, **search)
-        maze, route = trial.maze, trial.route
+        with by_default(1):
+            answer = solving.solve(job.path, job.file, **search)
+        route = answer.route
         if route and "cells" in record:
             record["cells"] = route.cells.tolist()
-        record.update(answers.facts(maze, route), shape=list(maze.shape))
+        record.update(answer.facts(), shape=list(answer.ground.shape))
         record["steps"] = len(route) - 1 if route else None
     except Exception as error:  # no one file may stop every run at the same place
         record["error"] = describe(error)

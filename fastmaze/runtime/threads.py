@@ -15,7 +15,7 @@ from fastmaze.kernels.support.interrupts import cancel_on
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_is_alone = ContextVar("is_alone", default=False)
+_default: ContextVar[int | None] = ContextVar("workers", default=None)
 
 
 @cache
@@ -27,19 +27,19 @@ def _core_count() -> int:
 
 
 @contextlib.contextmanager
-def alone() -> Iterator[None]:
-    """Make `workers=None` mean one, for a job that is itself one of many."""
-    token = _is_alone.set(True)
+def by_default(workers: int | None) -> Iterator[None]:
+    """Say what `workers=None` means: one, say, for a job that is itself one of many."""
+    token = _default.set(workers)
     try:
         yield
     finally:
-        _is_alone.reset(token)
+        _default.reset(token)
 
 
 def worker_count(workers: int | None) -> int:
     """Check `workers`. None means the cores that this process may use."""
     if workers is None:
-        return 1 if _is_alone.get() else _core_count()
+        return _default.get() or _core_count()
     if operator.index(workers) < 1:
         raise ValueError(f"workers must be at least 1, or None for every core, not {workers}")
     return operator.index(workers)

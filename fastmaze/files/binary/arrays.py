@@ -1,6 +1,7 @@
 """numpy's `.npy` and `.npz`, a band at a time and never with pickle."""
 
 import io
+import os
 import tokenize
 import zipfile
 import zlib
@@ -89,8 +90,13 @@ def read(stream: Stream, wall: Wall) -> Reading:
     return Reading(maze, numeric=True)
 
 
-def read_values(stream: Stream) -> NDArray[Any]:
+def read_values(stream: Stream, path: str | None) -> NDArray[Any]:
+    """Map a .npy that has a `path`, once its header has passed. Read any other."""
+    is_zipped = stream.read(2) == b"PK"
+    stream.seek(0)
     with _opened(stream) as array:
+        if path and os.path.isfile(path) and not is_zipped:
+            return np.load(path, mmap_mode="r")
         memory.require(2 * array.shape[0] * array.shape[1] * array.dtype.itemsize, "the array")
         values = np.concatenate(list(array.bands))
     return values.T if array.sideways else values

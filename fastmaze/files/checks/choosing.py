@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fastmaze.files.checks.outline import Outline
 from fastmaze.files.reading import Reading
 from fastmaze.grid.ends import Cell, EndOnWallError, as_cell, locate
+from fastmaze.grid.plane import Plane
 from fastmaze.maze import Maze
 
 _BOTH = (
@@ -104,19 +105,19 @@ def _from_openings(
     )
 
 
-def _outermost_road(maze: Maze, which: str) -> Cell:
+def outermost_road(plane: Plane, which: str) -> Cell:
     """Return the first or the last road cell in raster order."""
-    rows = np.flatnonzero(maze.plane.packed_rows.any(axis=1))
+    rows = np.flatnonzero(plane.packed_rows.any(axis=1))
     if not len(rows):
         raise ValueError("it has no road")
     place = 0 if which == "first" else -1
     row = int(rows[place])
-    return row, int(np.flatnonzero(maze.plane.rows(slice(row, row + 1)))[place])
+    return row, int(np.flatnonzero(plane.rows(slice(row, row + 1)))[place])
 
 
 def _on_road(reading: Reading, cell: Any, name: str) -> Cell:
     if isinstance(cell, str) and cell in ("first", "last"):
-        return _outermost_road(reading.maze, cell)
+        return outermost_road(reading.maze.plane, cell)
     cell = as_cell(cell, name)
     try:
         locate(reading.maze.plane, cell, name)
@@ -128,13 +129,15 @@ def _on_road(reading: Reading, cell: Any, name: str) -> Cell:
     return cell
 
 
-def ends(reading: Reading, outline: Outline, start: Any, goal: Any) -> tuple[Cell, list[Cell]]:
+def ends(
+    reading: Reading, outline: Outline, start: Any, given: list[Any]
+) -> tuple[Cell, list[Cell]]:
     """Return the start and the goals, or raise `UnknownEndsError` to say why there are none."""
     if start is None and len(reading.starts) > 1:
         doubt = f"it marks more than one start, at {_listed(reading.starts)}"
         raise UnknownEndsError(f"{doubt}; choose with --start ROW,COL")
     starts = [_on_road(reading, c, "start") for c in (reading.starts if start is None else [start])]
-    goals = [_on_road(reading, c, "goal") for c in (reading.goals if goal is None else [goal])]
+    goals = [_on_road(reading, c, "goal") for c in given or reading.goals]
     if not (starts and goals):
         missing = "goal" if starts else "start" if goals else "ends"
         found = _from_openings(reading, outline, starts + goals, missing)

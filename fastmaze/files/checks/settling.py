@@ -15,17 +15,15 @@ from fastmaze.grid.ends import Cell, EndOnWallError
 from fastmaze.maze import Maze
 from fastmaze.route import Route
 from fastmaze.runtime.lazy import lazy
-from fastmaze.search.fields import distances
+from fastmaze.search.around import nearest
 from fastmaze.search.single import shortest_path
 
-Search = Callable[[Maze], Route | None]
+Search = Callable[[Maze, list[Cell]], Route | None]
 
 
 def _nearest(maze: Maze, start: Cell, goals: list[Cell]) -> Cell:
-    if len(goals) == 1:
-        return goals[0]
-    steps = distances(maze, start)
-    return min(goals, key=steps.__getitem__)
+    route = nearest(maze, start, goals) if len(goals) > 1 else None
+    return route[-1] if route else goals[0]
 
 
 class Trial:
@@ -34,9 +32,13 @@ class Trial:
     Of several `goals`, the maze has the one that is the fewest steps away.
     """
 
-    def __init__(self, reading: Reading, start: Any, goal: Any, search: Search | None) -> None:
-        self._ends = start, goal
-        self.has_given_cell = not all(end is None or isinstance(end, str) for end in (start, goal))
+    def __init__(
+        self, reading: Reading, start: Any, goals: list[Any], search: Search | None
+    ) -> None:
+        self._ends = start, goals
+        self.has_given_cell = not all(
+            end is None or isinstance(end, str) for end in (start, *goals)
+        )
         self._search, self.outline = search, outline.border(reading.maze)
         self.unfenced = reading
         if reading.drawn:
@@ -47,7 +49,7 @@ class Trial:
         self.reading, self.error = choosing.without_strays(reading, self.outline), None
         self.goals = self.reading.goals
         try:
-            start, self.goals = choosing.ends(self.reading, self.outline, start, goal)
+            start, self.goals = choosing.ends(self.reading, self.outline, start, goals)
             self.maze = Maze(reading.maze, start, _nearest(reading.maze, start, self.goals))
         except (choosing.UnknownEndsError, EndOnWallError) as error:
             self.maze, self.error = self.reading.maze, error.with_traceback(None)
@@ -59,10 +61,9 @@ class Trial:
     @lazy
     def route(self) -> Route | None:
         """The answer of the search that the user asked for."""
-        if self.error or not self._search or self._search is shortest_path:
+        if self.error or not self._search:
             return self.shortest
-        routes = (self._search(Maze(self.maze, self.maze.start, goal)) for goal in self.goals)
-        return min(filter(None, routes), key=lambda route: route.cost, default=None)
+        return self._search(self.maze, self.goals)
 
     def of(self, reading: Reading) -> "Trial":
         """Try the same ends and search on another reading."""
@@ -99,11 +100,13 @@ def _closed_margin(trial: Trial) -> Iterator[Other]:
         )
 
 
-def settle(reading: Reading, start: Any, goal: Any, search: Search | None) -> Trial:
-    """Return the trial to trust. With no `search`, the caller wants the maze and not an answer."""
-    trial = Trial(reading, start, goal, search)
-    if trial.error or ((search or reading.rough) and not trial.route):
-        may_refuse = search and not trial.error
+def settle(
+    reading: Reading, start: Any, goals: list[Any], search: Search | None, *, wants_route: bool
+) -> Trial:
+    """Return the trial to trust. No `search` stands for the shortest, with 4 neighbours."""
+    trial = Trial(reading, start, goals, search)
+    if trial.error or ((wants_route or reading.rough) and not trial.route):
+        may_refuse = wants_route and not trial.error
         for other in chain(reading.fallbacks(trial), _open_margin(trial) if may_refuse else ()):
             if other.repairs or may_refuse:
                 second = trial.of(other.reading)

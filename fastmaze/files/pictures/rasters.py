@@ -29,7 +29,10 @@ def read(image: Image.Image, hints: Hints) -> Reading:
         if nodata != "0" or values.all():
             raise ValueError(
                 "it is a raster of data, not a picture, so it is not split into dark and light; "
-                f"name the value that is wall, as in --wall {nodata}"
+                f"name the value that is wall, as in --wall {nodata}, or if it holds costs, "
+                "pass --terrain"
             )
     maze = from_bands((image.height, image.width), [values], wall_number(hints.wall))
-    return Reading(maze, hints=hints)
+    return Reading(
+        maze, hints=hints, is_placed=not _GEO_TAGS.isdisjoint(getattr(image, "tag_v2", {}))
+    )

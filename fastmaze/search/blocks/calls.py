@@ -13,7 +13,7 @@ from fastmaze.grid.ends import Cell
 from fastmaze.grid.terrain import Terrain, copy_walled
 from fastmaze.kernels.weighted.prices import ACROSS, DOWN, SLANT
 from fastmaze.route import Route
-from fastmaze.runtime import progress
+from fastmaze.runtime import reporting
 from fastmaze.search.blocks import visits
 from fastmaze.search.blocks.front import Front, Place, Tiling
 from fastmaze.search.blocks.visits import Block, Cells
@@ -70,17 +70,17 @@ class _Search:
 
         for place, report in self.workers.run(tasks):
             front.take(place, report)
-            progress.report("Searching", len(front.edges) / math.prod(self.tiling.counts))
+            reporting.report("Searching", len(front.edges) / math.prod(self.tiling.counts))
 
 
 def _writer(out: Any, tiling: Tiling, workers: Workers) -> Any:
     """Return `out` as workers can safely write it, or None if they cannot."""
     parts = zip(tiling.sides, stores.chunk_shape(out), tiling.shape, strict=True)
     is_aligned = all(side % chunk == 0 or side >= whole for side, chunk, whole in parts)
-    is_lazy = getattr(out, "__dask_graph__", lambda: None)() is not None
+    is_safe = is_aligned and stores.takes_many_writers(out)
     if workers.share_memory:
-        return out if is_aligned and not is_lazy else OneAtATime(out)
-    return out if is_aligned and not is_lazy and workers.can_reach(out) else None
+        return out if is_safe else OneAtATime(out)
+    return out if is_safe and workers.can_reach(out) else None
 
 
 def fill(
@@ -108,7 +108,7 @@ def fill(
             for done, (area, totals) in enumerate(workers.run(lambda: tasks, most), 1):
                 if target is None:
                     out[area] = totals
-                progress.report("Writing", done / len(places))
+                reporting.report("Writing", done / len(places))
 
         places, target = list(product(*map(range, tiling.counts))), _writer(out, tiling, workers)
         if target is not None and not workers.share_memory:

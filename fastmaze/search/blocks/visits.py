@@ -14,7 +14,7 @@ from fastmaze.grid import stores
 from fastmaze.grid.ends import Cell, EndOnWallError, locate_all
 from fastmaze.grid.terrain import WALLS, Terrain, copy_walled, float_dtype
 from fastmaze.kernels.support.protocol import Query
-from fastmaze.runtime.threads import alone
+from fastmaze.runtime.threads import by_default
 from fastmaze.search import run
 from fastmaze.search.floods import NO_WORDS
 
@@ -66,7 +66,7 @@ def _prepared(block: Block) -> tuple[Any, NDArray[Any], Query]:
         costs[side], is_reached = its_costs, its_totals < np.inf
         cells.append(np.column_stack([rows[side][is_reached], cols[side][is_reached]]))
         totals.append(its_totals[is_reached])
-    with alone():
+    with by_default(1):
         terrain = block.rules.with_costs(costs, block.corner)
     sources = locate_all(terrain.plane, np.concatenate(cells))
     if sources.min(initial=0) < 0:

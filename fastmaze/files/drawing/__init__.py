@@ -1,0 +1,1 @@
+"""Pictures for people: mazes, routes, heat maps and flows."""

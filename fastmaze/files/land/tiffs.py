@@ -1,0 +1,117 @@
+"""GeoTIFFs and Esri grids, through rasterio."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze.files.land.common import Raster, extra
+from fastmaze.grid.frame import Frame
+from fastmaze.grid.plane import Shape
+from fastmaze.grid.stores import Area
+
+_TILE = 512
+_CACHE_BYTES = 1 << 26  # GDAL would keep a twentieth of the machine's memory
+
+
+@contextmanager
+def _opened(path: str, driver: str) -> Iterator[Any]:
+    """Name the driver, since others would follow links in the file to anywhere."""
+    rasterio = extra("rasterio")
+    options = {"DATATYPE": "Float64"} if driver == "AAIGrid" else {}  # or it rounds what is typed
+    try:
+        with rasterio.open(Path(path), driver=driver, **options) as file:
+            yield file
+    except rasterio.errors.RasterioError as error:
+        raise ValueError(f"it is truncated or damaged ({error.__cause__ or error})") from None
+
+
+def _window(area: Area, shape: Shape) -> tuple[tuple[int, int], ...]:
+    return tuple(side.indices(whole)[:2] for side, whole in zip(area, shape, strict=True))
+
+
+@dataclass(frozen=True)
+class _Band:
+    """A file that is open only while it is sliced. So it pickles, and threads can share it."""
+
+    path: str
+    driver: str
+    shape: Shape
+    dtype: np.dtype[Any]
+    chunks: Shape
+    is_masked: bool
+    scaling: tuple[float, float]
+
+    def __getitem__(self, area: Area) -> NDArray[Any]:
+        with _opened(self.path, self.driver) as file:
+            values = file.read(1, window=_window(area, self.shape), masked=self.is_masked)
+        scale, offset = self.scaling
+        return values if self.scaling == (1, 0) else values.astype(self.dtype) * scale + offset
+
+
+def _frame(file: Any) -> Frame | None:
+    if file.transform.is_identity or file.transform.is_degenerate:
+        return None
+    return Frame(
+        file.shape, file.transform[:6], file.crs.to_wkt(version="WKT2_2019") if file.crs else None
+    )
+
+
+def frame_of(path: str) -> Frame | None:
+    """Return a TIFF's frame, if it has one and rasterio is there to read it."""
+    try:
+        with _opened(os.path.abspath(path), "GTiff") as file:
+            return _frame(file)
+    except ValueError:
+        return None
+
+
+def read(path: str, driver: str) -> Raster:
+    with _opened(path := os.path.abspath(path), driver) as file:
+        bands = [kind.name for kind in file.colorinterp if kind.name != "alpha"]
+        if len(bands) != 1 or file.subdatasets:
+            raise ValueError("it has several bands or pages; save the one with the costs alone")
+        scaling, flags = (
+            (file.scales[0], file.offsets[0]),
+            {f.name for f in file.mask_flag_enums[0]},
+        )
+        is_scaled = scaling != (1, 0)
+        dtype = np.dtype("f8" if is_scaled else file.dtypes[0].replace("complex_int16", "c8"))
+        is_masked = is_scaled or not flags <= {"all_valid", "nodata"}
+        band = _Band(path, driver, file.shape, dtype, file.block_shapes[0], is_masked, scaling)
+        return Raster(band, None if is_scaled else file.nodata, _frame(file))
+
+
+class _Written:
+    def __init__(self, file: Any) -> None:
+        self._file, self.shape, self.dtype = file, file.shape, np.dtype(file.dtypes[0])
+        self.chunks = file.block_shapes[0]
+
+    def __getitem__(self, area: Area) -> NDArray[Any]:
+        return self._file.read(1, window=_window(area, self.shape))
+
+    def __setitem__(self, area: Area, values: NDArray[Any]) -> None:
+        self._file.write(values, 1, window=_window(area, self.shape))
+
+
+@contextmanager
+def created(
+    path: Path, shape: Shape, dtype: Any, never: float, frame: Frame | None
+) -> Iterator[Any]:
+    """Yield a store for a field, in which `never` is nodata. Totals barely compress, so none is."""
+    rasterio = extra("rasterio")
+    profile = {"height": shape[0], "width": shape[1], "count": 1, "dtype": dtype, "nodata": never}
+    if frame:
+        profile.update(transform=rasterio.Affine(*frame.transform), crs=frame.crs)
+    if min(shape) >= _TILE:
+        profile.update(tiled=True, blockxsize=_TILE, blockysize=_TILE)
+    with (
+        rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES),
+        rasterio.open(path, "w+", "GTiff", **profile) as file,
+    ):
+        yield _Written(file)
