@@ -34,7 +34,7 @@ def with_ends(maze: Maze, marks: Marks, notes: Iterable[str]) -> Reading:
     """Take the ends from `marks`: the letters that name ends, and any cell that is like no other.
 
     D is départ or destination, so beside it S may be sortie and A arrivée; only G is beyond doubt.
-    B is an end only after A, and goals in different letters are goals and something else.
+    Among other letters B is an end only after A, and goals in two letters are not all goals.
     """
     counts, (height, width) = Counter(name for name, _ in marks), maze.shape
     starts = [mark for mark in marks if mark[0] in START_LETTERS]
@@ -47,7 +47,9 @@ def with_ends(maze: Maze, marks: Marks, notes: Iterable[str]) -> Reading:
     doubt = f"its lone {_listed(odd[:4])} may mark an end" if odd else about_ends(notes)
 
     has_d = bool(used) and "G" not in used and any(name in "Dd" for name, _ in lone)
-    is_mixed = len({name for name, _ in goals}) > 1 or ("B" in used and starts and "A" not in used)
+    is_pair = len(starts) == len(goals) == 1 and sum(name.isalpha() for name, _ in marks) == 2
+    may_be_box = "B" in used and starts and "A" not in used and not is_pair
+    is_mixed = len({name for name, _ in goals}) > 1 or may_be_box
     if has_d or is_mixed or len(marks) > MOST_MARKS:
         firsts = list(dict(reversed(starts + goals + lone)).items())[:-6:-1]
         doubt = f"its letters could mark the ends in several ways: {_listed(firsts)}"
