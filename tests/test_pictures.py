@@ -351,6 +351,55 @@ def test_a_spot_of_colour_is_not_overruled_by_the_openings(cli, colour):
     assert fm.load("maze.png").start is None
 
 
+def compressed(image, quality):
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=quality)
+    return Image.open(file)
+
+
+@pytest.mark.parametrize("wall", ["black", "#503020", "#2c3e50"])
+@pytest.mark.parametrize("radius", [1, 2, 4])
+@pytest.mark.parametrize("marks", [("#5a8f5a", "#a05555"), ("darkgreen", "darkred"), ("#333",) * 2])
+def test_dull_or_tiny_marks_in_a_jpeg_are_not_overruled(cli, wall, radius, marks):
+    image = marked(wall, marks=())
+    assert_goes_through(load(compressed(image, 50)))
+    for middle, colour in zip((88, 136), marks, strict=True):
+        ImageDraw.Draw(image).circle((middle, middle), radius, colour)
+    start = load(compressed(image, 50)).start
+    assert start is None or np.abs(np.subtract(start, 88)).max() <= 2
+
+
+def test_a_drawn_route_that_only_passes_an_opening_is_a_doubt(cli):
+    assert steps_in(cli, solved("blue", 2)) == steps_in(cli, scan())
+    grid = np.zeros((7, 15), bool)
+    grid[1, 1:-1] = grid[1:6, 1] = grid[5, 1:-1] = grid[0, 7] = grid[6, 7] = True
+    image = Image.fromarray(grid.repeat(12, 0).repeat(12, 1)).convert("RGB")
+    ImageDraw.Draw(image).line([(160, 14), (18, 14), (18, 69), (160, 69)], "blue", 2)
+    assert "its colour at (" in steps_in(cli, image)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("colour", ["red", "blue"])
+def test_a_broad_route_over_thin_walls_is_never_misread(cli, seed, colour):
+    grid, sizes = opened_maze(15, seed), np.resize([1, 12], 15)
+    image = Image.fromarray(np.pad(grid.repeat(sizes, 0).repeat(sizes, 1), 9, constant_values=1))
+    clean, image, at = steps_in(cli, image), image.convert("RGB"), sizes.cumsum() - sizes // 2 + 8
+    route = fm.shortest_path(grid, (0, 1), (14, 13))
+    ImageDraw.Draw(image).line(at[route.cells[:, ::-1]].ravel().tolist(), colour, 11)
+    steps = steps_in(cli, compressed(image, 50))
+    assert isinstance(steps, str) or steps == pytest.approx(clean, rel=0.15)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_side_that_two_openings_cut_off_is_no_underline(turns):
+    grid, sizes = opened_maze(), np.resize([3, 12], 21)
+    grid[0, 1] = grid[-1, -2] = False
+    grid[-2] = True
+    road = np.pad(grid.repeat(sizes, 0).repeat(sizes, 1), 30, constant_values=1)
+    maze = load(compressed(Image.fromarray(np.rot90(road, turns)).convert("L"), 75))
+    assert fm.shortest_path(maze).cost == pytest.approx(152, abs=6)
+
+
 def test_like_red_dots_are_all_goals(cli):
     image = marked()
     ImageDraw.Draw(image).circle((104, 104), 4, "red")

@@ -12,6 +12,8 @@ from fastmaze.files.reading import Other, Reading
 from fastmaze.maze import Maze
 from fastmaze.search.fields import components
 
+EITHER = "either colour could be wall; pass --light-walls or --dark-walls"
+
 _LEAST_ROAD = 0.25  # of a maze's cells
 _MOST_OPEN = 1 / 3  # of a border that can be called an outer wall
 _MOST_ROAD = 0.8  # is joined to one end or the other, in a maze

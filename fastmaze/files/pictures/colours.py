@@ -10,16 +10,29 @@ from scipy import ndimage
 
 from fastmaze.files.checks.outline import Flags
 from fastmaze.files.checks.settling import Trial
+from fastmaze.files.checks.swapping import EITHER
 from fastmaze.files.corridors import corridor_width
-from fastmaze.files.pictures import end_marks, shades, thresholds
+from fastmaze.files.pictures import end_marks, shades, spots, thresholds
 from fastmaze.files.reading import Hints, Other, Reading, always
 from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 
 _FLAT_GREYS = 16  # with more, a picture has been smoothed, scanned or compressed
 _PALE_INK, _HEAVY_INK = 0.3, 0.7  # of the way from floor to wall
+_THIN = 3  # pixels across a wall that colour beside it can erase
 _GRAZING = 0.2  # of the way round a mark; in a dead end that it fills, a quarter is road
 _SAME_ROUTE = 0.15  # walls that grow by their fringe change a length by up to this share
+
+
+def _thickness(trial: Trial) -> int:
+    return corridor_width(Maze(~np.asarray(trial.maze)))
+
+
+def _smeared(cells: end_marks.Patch) -> str:
+    return (
+        f"its colour at {end_marks.middle(cells)} cannot be told from the walls beside it; use a "
+        "picture without it, or pass --threshold GREY, below which a grey is wall"
+    )
 
 
 class Palette:
@@ -30,32 +43,40 @@ class Palette:
         self._picture, self._hints, self._light_walls = picture, hints, light_walls
         self._shades = shades.measure(ImageOps.invert(picture) if light_walls else picture)
         grey, strays = self._shades.grey, self._shades.strays
+        self._pale = self._shades.level(_PALE_INK)
         self._rough = sum(map(bool, Image.fromarray(grey).histogram())) > _FLAT_GREYS
         self._marked, self._paint, self._tinged = np.zeros((3, *grey.shape), bool)
         self._marks: list[list[end_marks.Patch]] = [[], []]
         self._spots: list[end_marks.Patch] = []
         if strays is not None:
             self._sort_colours(strays)
+        elif self._rough:
+            self._spots = spots.of_ink(self._ground(self._paint, grey < self._pale))
+
+    def _ground(self, paint: Flags, wall: Flags) -> end_marks.Ground:
+        bare = wall & ~thresholds.grown_near(paint, 2)  # less the dark fringe of letters
+        rgb = ~self._shades.pixels if self._light_walls else self._shades.pixels
+        return end_marks.Ground(rgb, paint, bare, corridor_width(Maze(~bare)))
 
     def _sort_colours(self, strays: shades.Greys) -> None:
-        paint, pixels = strays > shades.PAINT, self._shades.pixels
+        paint = strays > shades.PAINT
         paint = thresholds.without_specks(paint) if self._rough else paint
-        wall = (self._shades.grey < self._shades.level(_PALE_INK)) & ~paint
-        rgb = ~pixels if self._light_walls else pixels
-        ground = end_marks.Ground(rgb, paint, wall.copy(), corridor_width(Maze(~wall)))
-        window = thresholds.near(paint, 2)
-        ground.wall[window] &= ~thresholds.grown(paint[window], 2)  # the dark fringe of letters
+        wall = (self._shades.grey < self._pale) & ~paint
+        ground = self._ground(paint, wall)
         self._marks = end_marks.find(strays, ground)
         marks = self._marks[0] + self._marks[1]
         for patch in marks:
             self._marked[*end_marks.with_fringe(patch, self._shades).T] = True
-        self._spots = end_marks.spots(self._shades, strays, ground, self._marked)
         paint |= self._marked
         if self._rough and paint.any():
             self._tinged = thresholds.tinged_walls(self._shades, paint, wall)
             for patch in marks:  # one that touches no wall is a valley of its own
                 self._tinged[*patch.T] &= end_marks.width(patch) >= ground.corridor - 2
         self._paint = paint & ~self._tinged
+        if not (all(self._marks) and all(map(ground.surrounds, marks))):
+            wall = (wall & ~paint) | self._tinged
+            self._spots = spots.of_colour(self._shades, ground, self._marked, wall, self._rough)
+            self._spots += spots.of_ink(ground) if self._rough else []
 
     def _as_option(self, level: float) -> int:
         """Convert between the greys of the picture and those of its inverse."""
@@ -79,6 +100,8 @@ class Palette:
         def rivals(trial: Trial) -> Iterator[Other]:
             yield from self._check_marks(trial, road)
             if self._hints.threshold is None:
+                self._check_openings(trial)
+                self._check_breadth(trial)
                 yield from self._paint_as_wall(trial, road)
                 # The strictest reading that has a route is right only if nothing paler blocks it.
                 for looser, wider in islice(self._ladder(), index + 1, index + 2) if index else ():
@@ -91,18 +114,29 @@ class Palette:
     def first(self) -> Reading:
         level, road = next(self._ladder())
         reading = self._rung(0, level, road)
-        reading.fallbacks = lambda trial: self._fallbacks()
+        reading.fallbacks = self._fallbacks
         reading.marks_on_walls = self._marks_lie_on_walls(road)
         reading.has_paint = bool(self._paint.any())
         return reading
 
-    def _fallbacks(self) -> Iterator[Other]:
+    def _fallbacks(self, trial: Trial) -> Iterator[Other]:
         for index, (level, road) in islice(enumerate(self._ladder()), 1, None):
             yield Other(self._rung(index, level, road), "", repairs=always)
         if self._hints.threshold is None:
             plain, heavy = map(self._shades.level, (thresholds.PLAIN_INK, _HEAVY_INK))
             loosest = self._reading(self._cut_at(heavy) | self._paint | self._tinged)
             yield Other(loosest, self._unsure(plain, heavy))
+        if self._hints.light_walls is None and not self._light_walls and self._paint.any():
+            swapped = ~self._cut_at(self._shades.level(thresholds.PLAIN_INK)) | self._paint
+            yield Other(self._reading(swapped | self._tinged), EITHER)  # colour is road both ways
+        strays = self._shades.strays
+        if self._rough and strays is not None and not (self._hints.threshold or trial.error):
+            is_drawn = (strays >= shades.PAINT) & ~self._marked  # even in the walls' own hue
+            drawn = np.column_stack(np.unravel_index(np.flatnonzero(is_drawn), strays.shape))
+            drawn = drawn[trial.outline.contains(*drawn.T)]
+            if len(drawn) > corridor_width(trial.maze) ** 2:  # a drawn route belies "No route"
+                anywhere = Reading(Maze(np.ones_like(self._paint)), [(0, 0)], [(0, 0)])
+                yield Other(anywhere, _smeared(drawn))
 
     def _unsure(self, strict: int, loose: int) -> str:
         return (
@@ -113,9 +147,11 @@ class Palette:
 
     def _paint_as_wall(self, trial: Trial, road: Flags) -> Iterator[Other]:
         """Colour or grey that touches neither end is no drawn route, so it may be an obstacle."""
+        if not trial.shortest:
+            return
         paint = self._paint | thresholds.grey_areas(self._shades, road)
         blocks = paint & ~self._marked
-        if not (trial.shortest and blocks[tuple(trial.shortest.cells.T)].any()):
+        if not blocks[*trial.shortest.cells.T].any():
             return
         reach = min(corridor_width(trial.maze), max(road.shape) // 20) + 1
         labels, _ = ndimage.label(thresholds.grown(paint, 1))
@@ -129,17 +165,56 @@ class Palette:
             doubt = self._unsure(strict, loose + 1).replace("pale lines", "coloured or grey parts")
             yield Other(self._reading(road & ~blocks), doubt, _SAME_ROUTE)
 
+    def _may_erase(self, patch: end_marks.Patch, trial: Trial) -> bool:
+        """Say whether the route leaves a mark by dark colour that lies where a thin wall would."""
+        if not (self._rough and trial.shortest):
+            return False
+        cells = trial.shortest.cells
+        cells = cells[self._marked[*cells.T] & (self._shades.grey[*cells.T] < self._pale)]
+        offsets, corridor = end_marks.offsets(cells, patch), corridor_width(trial.maze)
+        is_on_line = ((corridor - 1 < 2 * offsets) & (offsets < corridor)).any()
+        return bool(is_on_line) and _thickness(trial) <= _THIN
+
+    def _check_openings(self, trial: Trial) -> None:
+        """Colour that runs along a thin outer wall can erase it, and so move an opening."""
+        outline = trial.outline
+        if not self._rough or trial.has_given_cell or all(self._marks) or not len(outline.middles):
+            return
+        routes = (s for s in self._spots if outline.contains(*s.T).mean() > 0.5)
+        beyond = [route[~outline.contains(*route.T)] for route in routes]
+        cells = np.concatenate([outline.at(np.flatnonzero(outline.is_open)), *beyond])
+        cells = cells[self._paint[*cells.T]]
+        gaps = np.abs(cells[:, None] - outline.middles[:2]).max(axis=2).min(axis=1)
+        far = cells[gaps > 2 * outline.openings[:, 1].min()]
+        if len(far) and _thickness(trial) <= _THIN:
+            raise ValueError(
+                f"its colour at {end_marks.middle(far)} may hide some of the outer wall; pass "
+                "--start ROW,COL and --goal ROW,COL"
+            )
+
+    def _check_breadth(self, trial: Trial) -> None:
+        """Colour that overfills a corridor hides a thin wall, and less hides a hairline."""
+        if not (self._rough and trial.shortest):
+            return
+        drawn, cells = self._paint & ~self._marked, trial.shortest.cells
+        if drawn[*cells.T].any() and (thickness := _thickness(trial)) <= _THIN:
+            corridor = corridor_width(trial.maze)
+            reach = 1 + (corridor // 3 if thickness == 1 else 3 * corridor // 4)
+            if len(cells := cells[thresholds.broad(drawn, reach)[*cells.T]]):
+                raise ValueError(_smeared(cells))
+
     def _check_marks(self, trial: Trial, road: Flags) -> Iterator[Other]:
         """A mark that hides walls cannot be an end, and no route may pass through it."""
         ends = trial.maze.start, trial.maze.goal
-        names = "start", "goal"
+        names, widest = ("start", "goal"), corridor_width(trial.maze) + 2
         for name, patches, end, other in zip(names, self._marks, ends, ends[::-1], strict=True):
             for patch in patches:
-                if not (other and end_marks.hides_a_wall(patch, trial.maze, other)):
+                may_hide = end_marks.width(patch) > widest or self._may_erase(patch, trial)
+                if not (other and may_hide and end_marks.hides_a_wall(patch, trial.maze, other)):
                     continue
                 if (patch == end).all(axis=1).any():
                     raise ValueError(
-                        f"its {name} mark, at {end}, is wider than the corridors and hides walls; "
+                        f"its {name} mark, at {end}, fills its corridor and hides walls; "
                         f"draw it smaller, or pass --{name} ROW,COL on the floor beside it"
                     )
                 road = road.copy()

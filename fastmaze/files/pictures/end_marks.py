@@ -1,4 +1,4 @@
-"""Find the marks in a picture and any other spots of colour, and check what marks lie on."""
+"""Find the marks in a picture, and check what they lie on."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,6 @@ Patch = NDArray[np.intp]  # the (row, col) of each pixel of a mark
 GREEN, RED = 1, 0
 _CHROMA = 40  # how far a mark's own channel stands above the other two
 _CLOSE_SHADE = 20  # as PAINT, for a solid mark that is nearly the colour of wall or floor
-_FAINT = 12  # as PAINT, for the least colour that an eye would notice
 _BLOB = 0.6  # of the square round it, filled by a dot
 _SPECK = 32  # times smaller than the largest patch
 _MOST_PATCHES = 64
@@ -34,7 +33,7 @@ def _tinted(rgb: NDArray[np.uint8], channel: int) -> Flags:
     return own - np.maximum(one, other) > np.maximum(_CHROMA, np.abs(one - other))
 
 
-def _patches(mask: Flags, gap: int = 0) -> list[Patch]:
+def patches_of(mask: Flags, gap: int = 0) -> list[Patch]:
     """Return the largest patches. Pieces that are up to `gap` apart are one."""
     rows, cols = window = near(mask, gap + 1)
     if not (mask := mask[window]).size:
@@ -45,12 +44,12 @@ def _patches(mask: Flags, gap: int = 0) -> list[Patch]:
     return [cells[owners == i + 1] for i in np.argsort(-np.bincount(owners)[1:])[:_MOST_PATCHES]]
 
 
-def _length(patch: Patch) -> int:
+def length(patch: Patch) -> int:
     return int(np.ptp(patch, axis=0).max()) + 1
 
 
 def _is_dot(patch: Patch) -> bool:
-    return len(patch) >= _BLOB * _length(patch) ** 2
+    return len(patch) >= _BLOB * length(patch) ** 2
 
 
 class Ground(NamedTuple):
@@ -71,18 +70,18 @@ class Ground(NamedTuple):
         """A piece of a drawn route, unlike a mark, has more of its colour round it."""
         reach = 2 * self.corridor
         box = tuple(map(slice, (patch.min(axis=0) - reach).clip(0), patch.max(axis=0) + reach))
-        offsets = self.rgb[box][self.paint[box]] - np.median(self.rgb[*patch.T], axis=0)
-        return bool((np.linalg.norm(offsets, axis=1) < PAINT).sum() > 2 * len(patch))
+        errors = self.rgb[box][self.paint[box]] - np.median(self.rgb[*patch.T], axis=0)
+        return bool((np.linalg.norm(errors, axis=1) < PAINT).sum() > 2 * len(patch))
 
     def marks(self, mask: Flags) -> list[Patch]:
         """Return the marks of one colour. Beside a drawn route of it, only large dots are marks."""
-        patches, longest = _patches(mask), _MARK_SHARE * max(mask.shape) + 1
+        patches, longest = patches_of(mask), _MARK_SHARE * max(mask.shape) + 1
         inner = [p for p in patches if _SPECK * len(p) >= len(patches[0]) and self.surrounds(p)]
         patches = inner or patches
         large = [patch for patch in patches if 4 * len(patch) >= len(patches[0])]
         shaped = np.clip(_LETTER * self.corridor, longest / 5, longest) if inner else longest
-        if any(_length(patch) > (longest if _is_dot(patch) else shaped) for patch in large):
-            dots = [p for p in patches if _is_dot(p) and 6 < _length(p) <= longest]
+        if any(length(patch) > (longest if _is_dot(patch) else shaped) for patch in large):
+            dots = [p for p in patches if _is_dot(p) and 6 < length(p) <= longest]
             large = [patch for patch in dots if 4 * len(patch) >= len(dots[0])]
         if len(large) == 1:
             return [] if self.has_more_of(large[0]) else large
@@ -114,8 +113,8 @@ def find(strays: Greys, ground: Ground) -> list[list[Patch]]:
             found[which] = _like_the_walls(_tinted(rgb, channel), strays, ground, len(others[0]))
     if all(found):
         return found
-    dots = list(filter(ground.surrounds, _patches(paint)))
-    lengths = sorted(_length(dot) for dot in dots if _is_dot(dot) or _length(dot) < ground.corridor)
+    dots = list(filter(ground.surrounds, patches_of(paint)))
+    lengths = sorted(length(dot) for dot in dots if _is_dot(dot) or length(dot) < ground.corridor)
     if not len(dots) == len(lengths) == 2 or lengths[1] > 1.5 * lengths[0]:
         return found
     dots.sort(key=lambda dot: min(middle(dot) / np.array(paint.shape)))
@@ -124,13 +123,6 @@ def find(strays: Greys, ground: Ground) -> list[list[Patch]]:
         return found
     is_turned = _tinted(hues, RED)[0] or _tinted(hues, GREEN)[1]
     return [[dot] for dot in (dots[::-1] if is_turned else dots)]
-
-
-def spots(shades: Shades, strays: Greys, ground: Ground, marked: Flags) -> list[Patch]:
-    """Return the colour that is no mark. Among grey walls and little noise, a faint one counts."""
-    noise = np.percentile(strays[::3, ::3], 98) + np.ptp(shades.colours[0]) / 2
-    patches = _patches(strays > np.clip(2 * noise, _FAINT, PAINT), ground.corridor)
-    return [patch for patch in patches if len(patch) > 2 and not marked[*patch.T].any()]
 
 
 def with_fringe(patch: Patch, shades: Shades) -> Patch:
@@ -151,6 +143,11 @@ def middle(patch: Patch) -> Cell:
     return int(row), int(col)
 
 
+def offsets(cells: Patch, patch: Patch) -> NDArray[np.floating]:
+    """Return how far cells lie from the centre of a mark, in rows or columns."""
+    return np.abs(cells - patch.mean(axis=0)).max(axis=1)
+
+
 def ring(patch: Patch, shape: tuple[int, ...], reach: int) -> tuple[NDArray[np.intp], ...]:
     """Return the rows and the columns of the pixels that lie just `reach` from a mark."""
     corner = patch.min(axis=0) - reach
@@ -161,9 +158,7 @@ def ring(patch: Patch, shape: tuple[int, ...], reach: int) -> tuple[NDArray[np.i
 
 
 def hides_a_wall(patch: Patch, maze: Maze, other_end: Cell) -> bool:
-    """Say whether a mark wider than the corridors joins ways that lead far apart to `other_end`."""
-    if width(patch) <= corridor_width(maze) + 2:
-        return False
+    """Say whether a mark joins ways that lead far apart to `other_end`."""
     road = np.array(maze)
     road[tuple(patch.T)] = False
     if not road[other_end]:

@@ -32,13 +32,23 @@ def near(mask: Flags, reach: int) -> tuple[np.ndarray, ...]:
     return np.ix_(*(grown(np.asarray(mask.any(axis=axis)), reach) for axis in (1, 0)))
 
 
+def grown_near(mask: Flags, reach: int) -> Flags:
+    """As `grown`, but faster for a few dots."""
+    window, result = near(mask, reach), np.zeros_like(mask)
+    result[window] = grown(mask[window], reach)
+    return result
+
+
 def _piece_sizes(mask: Flags) -> np.ndarray:
     return np.bincount(ndimage.label(mask)[0][mask])[1:]
 
 
 def without_specks(mask: Flags) -> Flags:
-    labels, _ = ndimage.label(mask, np.ones((3, 3)))
-    return (np.bincount(labels[mask], minlength=1) > _SPECK)[labels]
+    window, kept = near(mask, 1), np.zeros_like(mask)
+    if (mask := mask[window]).size:
+        labels, _ = ndimage.label(mask, np.ones((3, 3)))
+        kept[window] = (np.bincount(labels[mask]) > _SPECK)[labels]
+    return kept
 
 
 def tinged_walls(shades: Shades, paint: Flags, wall: Flags) -> Flags:
@@ -61,7 +71,7 @@ def _joined_tiles(tiles: Flags) -> Flags:
     alike = np.count_nonzero(np.abs(sizes / side**2 - 1) < 0.35)
     if alike < max(_LEAST_TILES, 0.6 * np.count_nonzero(sizes > side**2 / 2)):
         return tiles
-    return ~_broad(~tiles, line // 2 + 1)
+    return ~broad(~tiles, line // 2 + 1)
 
 
 def without_grid_lines(road: Flags) -> Flags:
@@ -69,18 +79,20 @@ def without_grid_lines(road: Flags) -> Flags:
     return ~_joined_tiles(~_joined_tiles(road))
 
 
-def _broad(mask: Flags, reach: int) -> Flags:
+def broad(mask: Flags, reach: int) -> Flags:
     return grown(ndimage.minimum_filter(mask, 2 * reach + 1), reach) if mask.any() else mask
 
 
 def without_hairlines(road: Flags) -> Flags:
     """If the walls are blocks, take out the axes that a plot draws round them."""
-    return road if corridor_width(Maze(~road)) < _BLOCK else ~_broad(~road, _HAIRLINE // 2)
+    return road if corridor_width(Maze(~road)) < _BLOCK else ~broad(~road, _HAIRLINE // 2)
 
 
 def grey_areas(shades: Shades, road: Flags) -> Flags:
     """Return the road that is shaded, and too broad to be a line or its fringe."""
-    return _broad(road & (shades.grey < shades.level(_PALE_INKS[0])), 2 * _FRINGE)
+    shaded, reach = road & (shades.grey < shades.level(_PALE_INKS[0])), 2 * _FRINGE
+    may_be_wide = ndimage.minimum_filter(shaded[::reach, ::reach], 2).any()
+    return broad(shaded, reach) if may_be_wide else np.zeros_like(road)
 
 
 def _peeled(wall: Flags, fringe: Flags, depth: int) -> Flags:
@@ -98,9 +110,9 @@ def _peeled(wall: Flags, fringe: Flags, depth: int) -> Flags:
 
 def _with_pale_lines(plain: Flags, faint: Flags, thickness: int) -> Flags:
     """Add to the `plain` walls what is `faint`, unless it is their fringe or broad shading."""
-    broad = ndimage.minimum_filter(faint & ~plain, 2 * (thickness + _FRINGE) + 1)
-    if broad.any():
-        faint = faint & ~grown(broad, thickness + 2 * _FRINGE)
+    shading = ndimage.minimum_filter(faint & ~plain, 2 * (thickness + _FRINGE) + 1)
+    if shading.any():
+        faint = faint & ~grown(shading, thickness + 2 * _FRINGE)
     depth = _FRINGE + thickness // 4
     return _peeled(plain | faint, grown(plain, depth) & ~plain, depth)
 
@@ -110,7 +122,7 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
     plain = (shades.grey < shades.level(PLAIN_INK)) & ~paint
     road, last = without_grid_lines(~plain), None
     if (pale := (shades.grey < shades.level(_PALE_INKS[0])) & ~plain & ~paint).any():
-        cracks = pale & ~_broad(road, _HAIRLINE // 2)  # pale lines that are drawn over the walls
+        cracks = pale & ~broad(road, _HAIRLINE // 2)  # pale lines that are drawn over the walls
         if corridor_width(Maze(road & ~cracks)) >= _BLOCK:
             plain, road = plain | cracks, road & ~cracks
         thickness, least = corridor_width(Maze(plain)), corridor_width(Maze(road)) ** 2
