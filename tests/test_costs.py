@@ -245,7 +245,7 @@ def test_a_stack_of_any_size_grows_to_give_the_same_answer(search, monkeypatch):
     monkeypatch.setattr(memory, "keep", lambda work: None)
     for words in np.geomspace(1 << 16, 1 << 20, 30).astype(int):
         for call, answer in zip(calls, answers, strict=True):
-            lent = scratch.Scratch(grid.size + 1000, 0)
+            lent = scratch.Scratch(2 * grid.size, 0)
             guarded = np.full(words + 4096, 7)
             lent.work = lent.work._replace(stack=guarded[:words])
             monkeypatch.setattr(scratch, "borrow", lambda *sizes, lent=lent: lent)

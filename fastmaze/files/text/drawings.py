@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastmaze.files.checks import margins, outline
 from fastmaze.files.reading import LETTERS, MAX_CELLS, Hints, Reading, check_limit, check_one_maze
 from fastmaze.files.text.characters import FLOOR, MARK, UNKNOWN, cells_of, classify, legend
-from fastmaze.files.text.ends import MOST_COUNTED, MOST_MARKS, Marks, with_ends
+from fastmaze.files.text.end_notes import MOST_COUNTED, MOST_MARKS, Marks, with_ends
 from fastmaze.files.text.number_rows import split
 from fastmaze.files.text.odd_characters import with_doubts
 from fastmaze.maze import Maze

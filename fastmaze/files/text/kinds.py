@@ -8,7 +8,7 @@ from itertools import islice
 from fastmaze.files.reading import LETTERS, Hints, Reading, Stream, Wall, bytes_left, check_limit
 from fastmaze.files.stamp import apply_stamp, find_stamp
 from fastmaze.files.text import drawings, literals, movingai, number_grids, room_tables, rooms
-from fastmaze.files.text.ends import about_ends
+from fastmaze.files.text.end_notes import about_ends
 
 MAX_BYTES = 1 << 30
 MAX_LINES = 1 << 22

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.files.reading import LETTERS, Reading, Stream, Wall, from_bands, wall_number
-from fastmaze.files.text.ends import MOST_COUNTED, MOST_MARKS, Marks, with_ends
+from fastmaze.files.text.end_notes import MOST_COUNTED, MOST_MARKS, Marks, with_ends
 from fastmaze.files.text.number_rows import CELL, Rows, find_rows, split
 from fastmaze.grid.plane import bands
 

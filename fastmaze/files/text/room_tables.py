@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.files.reading import Reading
-from fastmaze.files.text.ends import about_ends
+from fastmaze.files.text.end_notes import about_ends
 from fastmaze.files.text.rooms import grid_of
 from fastmaze.maze import Maze
 

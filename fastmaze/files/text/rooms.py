@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from fastmaze.files.reading import LETTERS, Reading
 from fastmaze.files.text.characters import classify, legend
-from fastmaze.files.text.ends import with_ends
+from fastmaze.files.text.end_notes import with_ends
 from fastmaze.maze import Maze
 
 Places = NDArray[np.intp]
