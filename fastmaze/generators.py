@@ -45,6 +45,10 @@ def _rooms_in(shape: Shape) -> int:
     return (shape[0] // 2) * (shape[1] // 2)
 
 
+def _trail_words(shape: Shape) -> int:
+    return (_rooms_in(shape) + shape[1]) // 8 + 1
+
+
 def _wilson(shape: Shape) -> _Recipe:
     if max(shape) > max(_LONGEST_STRIP, _THINNEST * min(shape)):
         raise ValueError(
@@ -55,7 +59,7 @@ def _wilson(shape: Shape) -> _Recipe:
 
 
 def _braid(shape: Shape, *, loops: float = 0.05) -> _Recipe:
-    return _Recipe(perfect.braid, _rooms_in(shape) // 32 + 1, Options(_chance("loops", loops)))
+    return _Recipe(perfect.braid, _trail_words(shape), Options(_chance("loops", loops)))
 
 
 def _random(shape: Shape, *, density: float = 0.3) -> _Recipe:
@@ -75,7 +79,7 @@ def _rooms(shape: Shape, *, size: int = 32, doors: float = 0.8) -> _Recipe:
 
 
 KINDS: dict[str, Callable[..., _Recipe]] = {
-    "backtracker": lambda shape: _Recipe(perfect.backtracker, _rooms_in(shape) // 32 + 1),
+    "backtracker": lambda shape: _Recipe(perfect.backtracker, _trail_words(shape)),
     "kruskal": lambda shape: _Recipe(perfect.kruskal, 3 * _rooms_in(shape)),
     "eller": lambda shape: _Recipe(perfect.eller, shape[1]),
     "wilson": _wilson,

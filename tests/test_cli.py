@@ -127,7 +127,7 @@ def test_generate_draws_on_a_terminal_that_it_fits(cli, monkeypatch):
 
 def test_a_long_command_names_its_stage_on_a_terminal(cli, monkeypatch):
     def slowly(function):
-        return lambda *given: time.sleep(0.3) or function(*given)
+        return lambda *given, **named: time.sleep(0.3) or function(*given, **named)
 
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setattr(sys.modules["fastmaze.cli.solve"], "explain_compiling", lambda: None)

@@ -31,7 +31,7 @@ from fastmaze.search.plan import Ground, as_ground, moves_on
 from fastmaze.search.queries import MazesLike, OnError, PackedStack, Queries
 from fastmaze.search.route_buffer import RouteBuffer, join_routes
 
-_PILE_CELLS = 1 << 16  # of the mazes that are searched as one, which should stay in cache
+_PILE_CELLS = 1 << 17  # of the mazes that are searched as one, which should stay in cache
 
 
 def _offsets(width: int) -> Words:

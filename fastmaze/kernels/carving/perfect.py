@@ -1,29 +1,37 @@
 """Mazes that join *rooms*, the cells whose row and column are both odd."""
 
+from typing import Any
+
 import numpy as np
 
 from fastmaze.kernels.carving.draws import Options, draw, pick
 from fastmaze.kernels.support.compiler import inline, kernel
-from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
+from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between, poll_every
 from fastmaze.kernels.support.intrinsics import (
     choose,
-    count_ones,
     shift_down,
+    trailing_zeros,
     u,
 )
-from fastmaze.kernels.support.layout import Grid, Words, bit_at, position_of, set_bit
+from fastmaze.kernels.support.layout import MARGIN, Grid, Words, bit_at, position_of, set_bit
 from fastmaze.kernels.support.sets import find_root
 
-# For each set of sides, 1 left, 2 right, 4 up and 8 down: its members in order, in a row of four.
-_MEMBERS = np.array(
-    [sorted(range(4), key=lambda side: ~sides >> side & 1) for sides in range(16)], np.uint8
-).ravel()
+# *Sides* are bits: 1 left, 2 right, 4 up and 8 down. For each twelfth that a draw can fall in, a
+# word has two bits for each set of sides: the member that the draw picks.
+_MEMBERS = [[side for side in range(4) if sides >> side & 1] for sides in range(16)]
+_PICKS = np.array(
+    [
+        sum(own[twelfth * len(own) // 12] << 2 * sides for sides, own in enumerate(_MEMBERS) if own)
+        for twelfth in range(12)
+    ],
+    np.int64,
+)
 
 
 @inline
-def _side_step(side: int, pitch: int) -> int:
+def _side_step(side: int, down: int) -> int:
     """Return the move for left, right, up or down."""
-    return choose(side < 2, 1, 64 * pitch) * (2 * (side & 1) - 1)
+    return choose(side < 2, choose(side == 0, -1, 1), choose(side == 2, -down, down))
 
 
 @inline
@@ -42,13 +50,13 @@ def _inside(grid: Grid, row: int, col: int) -> int:
 def _carved(grid: Grid, here: int) -> int:
     sides = 0
     for side in range(4):
-        sides |= bit_at(grid.road, here + 2 * _side_step(side, grid.pitch)) << side
+        sides |= bit_at(grid.road, here + 2 * _side_step(side, 64 * grid.pitch)) << side
     return sides
 
 
 @inline
 def _one_of(sides: int, seed: int, turn: int) -> int:
-    return int(_MEMBERS[u(4 * sides + (draw(seed, turn) * count_ones(sides) >> 53))])
+    return shift_down(_PICKS[u(draw(seed, turn) * 12 >> 53)], 2 * sides) & 3
 
 
 @inline
@@ -61,27 +69,70 @@ def _set_two_bits(words: Words, at: int, bits: int) -> None:
     words[u(at >> 5)] = words[u(at >> 5)] & ~(3 << (2 * at & 63)) | bits << (2 * at & 63)
 
 
+@inline
+def _open_rooms(rooms: Any, down: int, across: int) -> None:
+    """Give each room the sides on which it has another. A spare row lies above and below."""
+    for room in range(across, (down + 1) * across):
+        rooms[u(room)] = 15
+    for row in range(1, down + 1):
+        rooms[u(row * across)] &= ~1
+        rooms[u(row * across + across - 1)] &= ~2
+    for col in range(across):
+        rooms[u(across + col)] &= ~4
+        rooms[u(down * across + col)] &= ~8
+
+
+@inline
+def _visit(rooms: Any, here: int, across: int) -> None:
+    rooms[u(here - 1)] &= ~2
+    rooms[u(here + 1)] &= ~1
+    rooms[u(here - across)] &= ~8
+    rooms[u(here + across)] &= ~4
+
+
+@inline
+def _draw_rooms(grid: Grid, rooms: Any) -> None:
+    """Carve each room, and the passages to its left and below it."""
+    plane, pitch, height, width = grid
+    across = width // 2
+    for row in range(height // 2):
+        for first in range(0, across, 32):
+            level = below = 0
+            for col in range(min(32, across - first)):
+                room = (row + 1) * across + first + col
+                ways, before, under = rooms[u(room)], rooms[u(room - 1)], rooms[u(room + across)]
+                level |= (2 | (ways >> 4 | before >> 5) & 1) << 2 * col
+                below |= ((ways >> 6 | under >> 5) & 2) << 2 * col
+            word = (2 * row + 1 + MARGIN) * pitch + (first >> 5)
+            plane[u(word)], plane[u(word + pitch)] = level, below
+        poll_between(POLL_STEPS, row * across, (row + 1) * across)
+
+
 @kernel
 def backtracker(grid: Grid, seed: int, options: Options, scratch: Words) -> None:
-    """Walk at random, backing up from dead ends. The trail takes two bits for each room."""
-    plane, pitch, height, width = grid
-    row = col = 1
-    depth, turn, left = 0, 0, (height // 2) * (width // 2) - 1
-    set_bit(plane, position_of(row, col, pitch))
-    while left:
-        here = position_of(row, col, pitch)
-        choices = _inside(grid, row, col) & ~_carved(grid, here)
-        if choices:
-            side = _one_of(choices, seed, turn)
-            set_bit(plane, here + _side_step(side, pitch))
-            set_bit(plane, here + 2 * _side_step(side, pitch))
-            _set_two_bits(scratch, depth, side)
-            depth, left = depth + 1, left - 1
-        else:
+    """Walk at random, backing up from dead ends.
+
+    A room has a byte: the sides on which the next room is not yet visited, and above them the side
+    that it was entered from.
+    """
+    down, across, rooms = grid.height // 2, grid.width // 2, scratch.view(np.uint8)
+    for col in range(across):
+        rooms[u(col)] = rooms[u((down + 1) * across + col)] = 0
+    _open_rooms(rooms, down, across)
+    here, turn, choices = across, 0, int(rooms[across])
+    for _ in range(down * across - 1):
+        if not choices & 15:
+            _visit(rooms, here, across)
+        while not choices & 15:
+            here += _side_step(trailing_zeros(choices >> 4), across)
             poll_every(POLL_STEPS, turn)
-            depth -= 1
-            side = _two_bits(scratch, depth) ^ 1
-        (row, col), turn = _beyond(side, row, col), turn + 1
+            turn, choices = turn + 1, int(rooms[u(here)])
+        side = _one_of(choices & 15, seed, turn)
+        onwards, turn = here + _side_step(side, across), turn + 1
+        choices = rooms[u(onwards)] & ~(1 << (side ^ 1)) | 16 << (side ^ 1)
+        _visit(rooms, here, across)  # after that read, so that it need not wait for these writes
+        rooms[u(onwards)], here = choices, onwards
+    _draw_rooms(grid, rooms)
 
 
 @kernel
@@ -103,7 +154,7 @@ def wilson(grid: Grid, seed: int, options: Options, scratch: Words) -> None:
         while not bit_at(plane, position_of(row, col, pitch)):
             side = _two_bits(scratch, (row >> 1) * across + (col >> 1))
             set_bit(plane, position_of(row, col, pitch))
-            set_bit(plane, position_of(row, col, pitch) + _side_step(side, pitch))
+            set_bit(plane, position_of(row, col, pitch) + _side_step(side, 64 * pitch))
             row, col = _beyond(side, row, col)
 
 
@@ -124,10 +175,10 @@ def prim(grid: Grid, seed: int, options: Options, scratch: Words) -> None:
         carved = inside & _carved(grid, here)
         set_bit(plane, here)
         if carved:
-            set_bit(plane, here + _side_step(_one_of(carved, seed, turn + 1), pitch))
+            set_bit(plane, here + _side_step(_one_of(carved, seed, turn + 1), 64 * pitch))
         for side in range(4):
             other, (other_row, other_col) = (
-                here + 2 * _side_step(side, pitch),
+                here + 2 * _side_step(side, 64 * pitch),
                 _beyond(side, row, col),
             )
             is_new = (inside & ~carved) >> side & ~bit_at(listed, other) & 1

@@ -45,6 +45,7 @@ from fastmaze.kernels.weighted.prices import (
     after,
     axis_of,
     length_of,
+    lengths_of,
 )
 from fastmaze.kernels.weighted.walks import Totals, index_of, total_at
 
@@ -89,12 +90,13 @@ def _cost(rules: Rules, index: int) -> float:
 @inline
 def _relax(step: Any, count: int, legal: int, down: int, right: int) -> int:
     """Try one move, and list the cell entered if that improves it. An illegal move stays put."""
-    totals, rules, stack, cell, index, total, pays = step
-    is_legal, axis, (row, _) = legal >> right + 1 & 1 != 0, axis_of(down, right), row_and_col(cell)
-    left = _cost(rules, index) * length_of(rules, row, axis)
+    totals, rules, stack, cell, index, total, cost, lengths, pays = step
+    is_legal, axis = legal >> right + 1 & 1 != 0, axis_of(down, right)
     index += choose(is_legal, down * rules.width + right, 0)
-    row = row + down * is_legal if pays == BOTH else 0
-    new = after(total, left, _cost(rules, index) * length_of(rules, row, axis), pays, rules.lift)
+    length = lengths[axis]
+    if pays == BOTH and down:
+        length = length_of(rules, row_and_col(cell)[0] + down * is_legal, axis)
+    new = after(total, cost * lengths[axis], _cost(rules, index) * length, pays, rules.lift)
     old = float_of(total_at(totals, index))
     totals.words[u(index)] = bits_of(new if new < old else old) ^ totals.blank  # with no branch
     stack[u(_FOUND + count)] = cell + down * NEXT_ROW + right * NEXT_COL
@@ -104,11 +106,14 @@ def _relax(step: Any, count: int, legal: int, down: int, right: int) -> int:
 @inline
 def _expand(road: Words, totals: Totals, rules: Rules, stack: Words, live: int, pays: int) -> int:
     """Expand the live cells, and return how many were found."""
-    count, width = 0, rules.width
+    count, width, lengths = 0, rules.width, lengths_of(rules, 0)
     for i in range(live):
         cell = stack[u(_LIVE + i)]
         index = index_of(cell, width)
-        step = totals, rules, stack, cell, index, float_of(total_at(totals, index)), pays
+        total, cost = float_of(total_at(totals, index)), _cost(rules, index)
+        if pays == BOTH:
+            lengths = lengths_of(rules, row_and_col(cell)[0])
+        step = totals, rules, stack, cell, index, total, cost, lengths, pays
         above, level, below = walks.around(road, rules, cell)
         count = _relax(step, _relax(step, count, level, 0, -1), level, 0, 1)
         count = _relax(step, _relax(step, count, above, -1, 0), below, 1, 0)

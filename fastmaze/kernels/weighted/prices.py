@@ -41,6 +41,11 @@ def length_of(rules: Rules, row: int, axis: int) -> float:
 
 
 @inline
+def lengths_of(rules: Rules, row: int) -> tuple[float, float, float]:
+    return length_of(rules, row, ACROSS), length_of(rules, row, DOWN), length_of(rules, row, SLANT)
+
+
+@inline
 def axis_of(down: int, right: int) -> int:
     return SLANT if down and right else DOWN if down else ACROSS
 

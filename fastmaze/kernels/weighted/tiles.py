@@ -56,7 +56,8 @@ _STATUS, _WAITING, _AT_WORK, _THREADS, _TOUCHED, _VISITS, _DEBT = range(8, 15)
 _OWN_BOARD, _WINDOWS = 16, 16 + team.BOARD_WORDS + 8
 
 _VISIT_WORK = 200  # loading and storing a window take as long as relaxing so many rows
-_WORK_A_CELL = 4  # as does taking a cell from a queue
+_WORK_A_CELL = 5, 16  # as does taking a cell from buckets; and from a heap
+_HEAPED_RANGE = 8  # costs spread so far below the typical put the queue on its heaps
 _CREDIT = 1 << 16  # the work allowed beyond that: a fraction of a millisecond
 _HELPED_VISITS = 1 << 7  # fewer are made before a thread could start
 _POLL_VISITS = 1 << 10
@@ -175,7 +176,8 @@ def _visit(
     sweeps.store(window, space.totals, top * grid.width + left, grid.width, rows, query.limit)
     for spills in (SPILLS, SPILLS + 2 * WIDTH):  # its second word stands for the whole side
         window[u(spills + 1)] = bits_of(least_of(where(INNER, get(window, spills), every(np.inf))))
-    return _VISIT_WORK + work - (0 if flags & _VISITED else _WORK_A_CELL * cells)
+    queued = cells * _WORK_A_CELL[int(rules.typical > _HEAPED_RANGE * rules.least)]
+    return _VISIT_WORK + work - (0 if flags & _VISITED else queued)
 
 
 @subroutine
