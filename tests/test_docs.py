@@ -21,7 +21,8 @@ MODULES = [
 
 def run_console(block):
     for command, expected in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M):
-        _, out, err = output_of("-m", *shlex.split(command))
+        program, *arguments = shlex.split(command)
+        _, out, err = output_of(*["-m", program] * (program != "python"), *arguments)
         assert doctest.OutputChecker().check_output(expected, out + err, doctest.ELLIPSIS), command
 
 

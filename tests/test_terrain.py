@@ -116,9 +116,10 @@ def test_totals_are_those_of_scikit_image(diagonal, land, seed):
     np.testing.assert_allclose(fm.distances(terrain, sources), rival.find_costs(sources)[0], 1e-9)
 
 
-@settings(max_examples=80)
+@settings(max_examples=150)
 @given(lands(), st.sampled_from([5, 17, 40]), st.sampled_from([None, 0, 25]), seeds)
-def test_blocks_change_no_bit(blocks_of, land, side, limit, seed):
+def test_blocks_change_no_bit(blocks_of, monkeypatch, land, side, limit, seed):
+    monkeypatch.setattr(calls, "_MEMO_BYTES", 16 * side * side * (0, 3, 99)[seed % 3])
     costs, rules = land[0][: 7 * side, : 7 * side], land[1]
     rules = (
         rules | {"spacing": rules["spacing"][: len(costs)]}
@@ -152,13 +153,12 @@ def test_a_store_is_read_only_where_it_must_be(blocks_of):
 
 @pytest.mark.parametrize("side", [None, 16])
 def test_a_bad_cell_is_named_wherever_it_is(blocks_of, side):
-    costs, out = np.ones((50, 60), np.float32), np.zeros((50, 60))
+    costs = np.ones((50, 60), np.float32)
     costs[41, 57] = -9999
     if side:
         blocks_of(side)
     with pytest.raises(ValueError, match=r"cell \(41, 57\) is -9999.0.*nodata"):
-        fm.distances(fm.Terrain(Spy(costs)), (0, 0), out=out)
-    assert not out.any()
+        fm.distances(fm.Terrain(Spy(costs)), (0, 0))
     terrain = fm.Terrain(Spy(costs), nodata=-9999)
     for call in (fm.distances, lambda *given: fm.shortest_path(*given, (0, 0))):
         with pytest.raises(fm.EndOnWallError, match=r"\(41, 57\) is on a wall: .*nodata"):

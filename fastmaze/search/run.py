@@ -229,21 +229,29 @@ def in_parts(function: Callable[[Any], object], field: NDArray[Any], workers: in
 
 
 def flood(
-    maze: Maze, want: Want, moves: Moves, query: Query, workers: int | None, never: float = math.inf
+    maze: Maze,
+    want: Want,
+    moves: Moves,
+    query: Query,
+    workers: int | None,
+    never: float = math.inf,
+    is_ready: bool = False,
 ) -> Route | None:
-    """Seek the cheapest of the goals, or write the field, with `never` where it is not reached."""
+    """Seek the cheapest of the goals, or write the field, with `never` where it is not reached.
+
+    A field that `is_ready` holds that already, or totals from which no move would improve another.
+    """
     grid, field, found = maze.plane.grid, query.field, None
     is_one = query.sources.size == 1 and not query.goals.size and query.limit == math.inf
     ends = Ends.TOTALS if query.totals.size else Ends.ONE if is_one else Ends.MANY
-    is_blank = False
 
     def attempt(work: Work) -> Any:
-        nonlocal is_blank
-        if not is_blank:
+        nonlocal is_ready
+        if not is_ready:
             threads = workers if field.nbytes > _CACHED_BYTES else 1
             in_parts(lambda part: np.copyto(part, never), field, threads)
         outcome = _call_flood(engine, (grid, query, work, rules), workers)
-        is_blank = outcome[0] == UNSUITED
+        is_ready = outcome[0] == UNSUITED
         return _wrap(engine, outcome, work, grid.pitch)
 
     span = (query.sources.item(0),) * 2  # the ground to judge by

@@ -78,6 +78,7 @@ def created(path: Path, shape: Shape, dtype: Any, never: float, frame: Frame | N
         chunks=tuple(min(side, _CHUNK) for side in shape),
         fill_value=never,
         compressors=None,
+        config={"write_empty_chunks": True},  # looking for one takes longer than writing it
         dimension_names=("y", "x"),
         attributes=place | ({_WKT: frame.crs} if frame and frame.crs else {}),
     )

@@ -30,6 +30,7 @@ from fastmaze.kernels.weighted.lanes import (
 )
 
 _SHUFFLE = 13
+_FEW, _SPARSE = 64, 7  # after so many samples for the mean, only one row in so many gives more
 _EXPONENT_BIAS = 1023
 
 
@@ -71,7 +72,7 @@ def survey(
                 road[u(word)] ^= (cells ^ finite) << (col & 63)
             least = smaller(where(finite, values, never), least)
             greatest = larger(where(finite, values, zeros), greatest)
-            positive = finite & below(zeros, values)
+            positive = finite & below(zeros, values) if row % _SPARSE == 0 or count < _FEW else 0
             if positive:  # one cell speaks for the lanes, and never the same one
                 turn = row * _SHUFFLE + (col >> 5) & WIDTH - 1
                 lane = turn + trailing_zeros((positive | positive << WIDTH) >> turn) & WIDTH - 1

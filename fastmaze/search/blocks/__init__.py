@@ -1,1 +1,1 @@
-"""Search a terrain a block at a time, keeping only the blocks' edges between visits."""
+"""Search a terrain a block at a time, needing only the blocks' edges between visits."""

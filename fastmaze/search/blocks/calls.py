@@ -3,25 +3,27 @@
 import math
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from itertools import product
+from functools import partial
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
 
 from fastmaze.grid import stores
 from fastmaze.grid.ends import Cell
-from fastmaze.grid.terrain import Terrain, copy_walled
+from fastmaze.grid.terrain import Terrain, copy_walled, float_dtype
 from fastmaze.kernels.weighted.prices import ACROSS, DOWN, SLANT
 from fastmaze.route import Route
-from fastmaze.runtime import reporting
+from fastmaze.runtime import memory, reporting
 from fastmaze.search.blocks import visits
 from fastmaze.search.blocks.front import Front, Place, Tiling
-from fastmaze.search.blocks.visits import Block, Cells
+from fastmaze.search.blocks.visits import Block, Cells, Memo, Report
 from fastmaze.search.blocks.workers import OneAtATime, Task, Workers, hired
 
 SIDE = 1024  # of a block, unless a store's chunks ask for another: its totals then stay in cache
 _MOST_SIDE = 4096
-_MOST_RETURNED = 8  # blocks on their way back, where the workers cannot write them
+_MOST_WRITTEN, _MOST_RETURNED = 512, 8  # blocks at once; the second, if workers cannot write them
+_MEMO_BYTES = 900 << 20  # on our own threads, blocks on the front are kept while they fit in this
 _NO_CELLS = np.empty((0, 2), np.int64)
 
 
@@ -33,44 +35,38 @@ def _side(read: int, written: int) -> int:
 
 class _Search:
     def __init__(
-        self, terrain: Terrain, sources: Cells, workers: Workers, lift: int, out: Any = None
+        self, terrain: Terrain, sources: Cells, limit: float, workers: Workers, out: Any = None
     ) -> None:
-        chunks = (
-            stores.chunk_shape(terrain.store),
-            (1, 1) if out is None else stores.chunk_shape(out),
-        )
-        down, across = map(_side, *chunks)
-        self.terrain, self.tiling, self.workers = (
-            terrain,
-            Tiling(terrain.shape, (down, across)),
-            workers,
-        )
-        self._sources, self._lift = self.tiling.grouped(sources), lift
+        """Without an `out` to fill, it is for a route, whose totals must always rise."""
+        written = (1, 1) if out is None else stores.chunk_shape(out)
+        down, across = map(_side, stores.chunk_shape(terrain.store), written)
+        self.terrain, self.workers, self._lift = terrain, workers, int(out is None)
+        self.tiling = Tiling(terrain.shape, (down, across))
+        self._sources = self.tiling.grouped(sources)
+        self.front = Front(self.tiling, list(self._sources), limit)
         self._is_reachable = workers.can_reach(terrain.store)
+        room = min(_MEMO_BYTES, memory.available_bytes() // 4) if workers.share_memory else 0
+        self._most_memos = room // (down * across * (8 + float_dtype(terrain.store.dtype).itemsize))
+        self._memos: dict[Place, Memo] = {}
 
-    def block(self, place: Place) -> Block:
+    def block(self, place: Place, memo: Memo | None = None) -> Block:
         store, area = self.terrain.store, self.tiling.area(place)
         rules = self.terrain.rules_for_rows(area[0].start - 1, area[0].stop + 1)
         store, part = (
             (store, area) if self._is_reachable else (stores.read(store, area), np.s_[:, :])
         )
-        sources = self._sources.get(place, _NO_CELLS)
-        return Block(
-            rules, store, part, area, self.front.rim(place), sources, self.front.limit, self._lift
-        )
+        given = self.front.rim(place), self._sources.get(place, _NO_CELLS), self.front.limit
+        return Block(rules, store, part, area, *given, self._lift, memo)
 
-    def settle(self, limit: float, goals: Cells = _NO_CELLS, near: Any = None) -> None:
-        """Visit blocks until all edges within the limit, and up to the best goal, are final."""
-        front = self.front = Front(self.tiling, list(self._sources), limit)
-        grouped = self.tiling.grouped(goals)
+    def visits(self, goals: dict[Place, Cells], near: Any = None) -> Iterator[Task]:
+        for place in self.front.ready():
+            if place not in self._memos and len(self._memos) < self._most_memos:
+                self._memos[place] = Memo()
+            block = self.block(place, self._memos.get(place))
+            yield place, visits.visit, (block, goals.get(place, _NO_CELLS), near)
 
-        def tasks() -> Iterator[Task]:
-            for place in front.ready():
-                yield place, visits.visit, (self.block(place), grouped.get(place, _NO_CELLS), near)
-
-        for place, report in self.workers.run(tasks):
-            front.take(place, report)
-            reporting.report("Searching", len(front.edges) / math.prod(self.tiling.counts))
+    def ripe(self) -> Iterator[tuple[Place, Memo | None]]:
+        return ((place, self._memos.pop(place, None)) for place in self.front.ripe())
 
 
 def _writer(out: Any, tiling: Tiling, workers: Workers) -> Any:
@@ -80,7 +76,11 @@ def _writer(out: Any, tiling: Tiling, workers: Workers) -> Any:
     is_safe = is_aligned and stores.takes_many_writers(out)
     if workers.share_memory:
         return out if is_safe else OneAtATime(out)
-    return out if is_safe and workers.can_reach(out) else None
+    if not (is_safe and workers.can_reach(out)):
+        return None
+    out[:1, :1] = np.nan
+    workers.call(visits.probe, out)  # they may have been sent a copy
+    return None if np.isnan(stores.read(out, np.s_[:1, :1])).all() else out
 
 
 def fill(
@@ -91,31 +91,36 @@ def fill(
     threads: int | None,
     executor: Executor | None,
 ) -> None:
-    """Settle the edges, and then flood each block once more to write it."""
+    """Write each block once the front has left it behind, and last those that it never reached."""
     out, dtype = stores.unmapped(out), np.dtype(out.dtype)
     with hired(executor, threads) as workers:
-        search = _Search(terrain, sources, workers, 0, out)
-        search.settle(limit)
-        tiling = search.tiling
+        search = _Search(terrain, sources, limit, workers, out)
+        tiling, front, target = search.tiling, search.front, _writer(out, search.tiling, workers)
+        most_writes = _MOST_RETURNED if target is None else _MOST_WRITTEN
+        places: Iterator[Any] = product(*map(range, tiling.counts))
 
-        def write(places: list[Any], target: Any) -> None:
-            blocks = (search.block(p) if p in search.front.edges else None for p in places)
-            tasks = (
-                (area, visits.write, (block, target, area, dtype))
-                for area, block in zip(map(tiling.area, places), blocks, strict=True)
-            )
-            most = _MOST_RETURNED if target is None or terrain.is_held else 64 * _MOST_RETURNED
-            for done, (area, totals) in enumerate(workers.run(lambda: tasks, most), 1):
-                if target is None:
-                    out[area] = totals
-                reporting.report("Writing", done / len(places))
+        def writes(blocks: Iterator[tuple[Place, Block | None]]) -> Iterator[Task]:
+            while len(front.writing) < most_writes and (pair := next(blocks, None)):
+                front.writing.add(pair[0])
+                yield pair[0], visits.write, (pair[1], target, tiling.area(pair[0]), dtype)
 
-        places, target = list(product(*map(range, tiling.counts))), _writer(out, tiling, workers)
-        if target is not None and not workers.share_memory:
-            out[:1, :1] = np.nan  # if this stays, the workers write to copies of their own
-            write(places[:1], target)
-            target = None if np.isnan(stores.read(out, np.s_[:1, :1])).all() else target
-        write(places, target)
+        def spread() -> Iterator[Task]:
+            yield from writes((place, search.block(place, memo)) for place, memo in search.ripe())
+            yield from search.visits({})
+
+        def finish() -> Iterator[Task]:
+            return writes((place, None) for place in places if place not in front.edges)
+
+        written = set()
+        for place, result in chain(workers.run(spread), workers.run(finish)):
+            if isinstance(result, Report):
+                front.take(place, result)
+                continue
+            if target is None:
+                out[tiling.area(place)] = result
+            front.writing.remove(place)
+            written.add(place)
+            reporting.report("Searching", len(written) / math.prod(tiling.counts))
 
 
 def _check_is_road(terrain: Terrain, cell: Cell, name: str) -> None:
@@ -151,16 +156,22 @@ def route(
         _check_is_road(terrain, goal, "goal")
     sizes = terrain.half_lengths[min(goal[0], len(terrain.half_lengths) - 1), [DOWN, ACROSS]]
     with hired(executor, threads) as workers:
-        search = _Search(terrain, np.array([start]), workers, 1)
-        search.settle(math.inf, goals, (goal, sizes / sizes.max()) if approaches else None)
+        search = _Search(terrain, np.array([start]), math.inf, workers)
+        grouped, near = (
+            search.tiling.grouped(goals),
+            (goal, sizes / sizes.max()) if approaches else None,
+        )
+        for place, report in workers.run(partial(search.visits, grouped, near)):
+            search.front.take(place, report)
+            list(search.ripe())  # which drops their memos
+            reporting.report("Searching", len(search.front.edges) / math.prod(search.tiling.counts))
         _, total, cell = search.front.best
         if total == math.inf:
             return None
         pieces: list[Any] = []
         while not pieces or cell != start:
             block = search.block(search.tiling.place_of(cell))
-            tasks = iter([(None, visits.walk_back, (block, cell))])
-            ((_, (cells, costs)),) = workers.run(lambda tasks=tasks: tasks)  # type: ignore[misc]
+            cells, costs = workers.call(visits.walk_back, block, cell)
             pieces.append((cells[bool(pieces) :], costs[bool(pieces) :]))
             cell = cells.item(-1, 0), cells.item(-1, 1)
     cells, costs = (np.concatenate(parts)[::-1] for parts in zip(*pieces, strict=True))

@@ -66,6 +66,8 @@ class Front:
         self.best: Best = NOTHING
         self._waiting = dict.fromkeys(seeded, _Claim(0.0, 0.0))
         self._running: dict[Place, _Claim] = {}
+        self._unripe: dict[Place, float] = {}  # the greatest total on the edges of each
+        self.writing: set[Place] = set()
 
     def rim(self, place: Place) -> Sides:
         """Gather a block's rim. That of a neighbour which is not read yet is wall."""
@@ -89,10 +91,19 @@ class Front:
         for place, claim in sorted(self._waiting.items(), key=lambda item: item[1]):
             if claim.key > min(horizon, self.limit):
                 break
-            if not any(other in held_up for _, _, other in self.tiling.neighbours(place)):
+            others = (other for _, _, other in self.tiling.neighbours(place))
+            if place not in self.writing and held_up.isdisjoint(others):
                 self._running[place] = self._waiting.pop(place)
                 yield place
             held_up.add(place)
+
+    def ripe(self) -> Iterator[Place]:
+        """Yield each block that the front has left behind. It may come back to a walled-off part."""
+        claims = self._waiting | self._running
+        lowest = min((claim.key for claim in claims.values()), default=math.inf)
+        for place in [p for p, top in self._unripe.items() if top <= lowest and p not in claims]:
+            del self._unripe[place]
+            yield place
 
     def take(self, place: Place, report: Report) -> None:
         """Keep what a visit found, and wake the neighbours that it could improve."""
@@ -102,9 +113,10 @@ class Front:
             self.limit = min(self.limit, self.best[1])
         before, self.edges[place] = self.edges.get(place), report.edges
         totals = np.concatenate([side[1] for side in report.edges])
+        reached = totals[totals < np.inf]
+        self._unripe[place] = reached.max(initial=0)
         if before and np.array_equal(totals, np.concatenate([side[1] for side in before])):
             return
-        reached = totals[totals < np.inf]
         span = (reached.max() - reached.min()) / 2 if reached.size else 0
         for down, right, other in self.tiling.neighbours(place):
             side, way = _facing(down, right)

@@ -28,7 +28,15 @@ RIM: tuple[Any, ...] = (
     np.s_[:, 0],
     np.s_[:, -1],
 )  # of a block with its rim
+INNER = np.s_[1:-1, 1:-1]
 NOTHING: Best = math.inf, math.inf, (0, 0)
+
+
+class Memo:
+    """A block's costs and totals, with its rim's. It only saves the next visit time."""
+
+    costs: Any = None
+    field: Any = None
 
 
 class Block(NamedTuple):
@@ -42,6 +50,7 @@ class Block(NamedTuple):
     sources: Cells
     limit: float
     lift: int
+    memo: Memo | None
 
     @property
     def corner(self) -> Cell:
@@ -55,19 +64,34 @@ class Report(NamedTuple):
     best: Best
 
 
-def _prepared(block: Block) -> tuple[Any, NDArray[Any], Query]:
+def _costs_of(block: Block) -> NDArray[Any]:
+    if block.memo and block.memo.costs is not None:
+        return block.memo.costs
     values = stores.read(block.store, block.part)
-    shape = values.shape[0] + 2, values.shape[1] + 2
-    costs = np.empty(shape, float_dtype(values.dtype))
-    copy_walled(values, block.rules.nodata, costs[1:-1, 1:-1])
+    costs = np.empty((values.shape[0] + 2, values.shape[1] + 2), float_dtype(values.dtype))
+    copy_walled(values, block.rules.nodata, costs[INNER])
+    return costs
+
+
+def _prepared(block: Block, earlier: Any = None) -> tuple[Any, NDArray[Any], Query]:
+    """The edges of an `earlier` field become sources too, since the rim may have opened to them."""
+    costs = _costs_of(block)
     cells, totals = [block.sources - block.corner], [np.zeros(len(block.sources))]
-    rows, cols = np.broadcast_arrays(*np.ogrid[: shape[0], : shape[1]])
-    for side, (its_costs, its_totals) in zip(RIM, block.rim, strict=True):
-        costs[side], is_reached = its_costs, its_totals < np.inf
-        cells.append(np.column_stack([rows[side][is_reached], cols[side][is_reached]]))
+    rows, cols = np.broadcast_arrays(*np.ogrid[: len(costs), : costs.shape[1]])
+
+    def add_sources(part: Any, side: Any, its_totals: NDArray[np.float64]) -> None:
+        is_reached = its_totals < np.inf
+        cells.append(np.column_stack([rows[part][side], cols[part][side]])[is_reached])
         totals.append(its_totals[is_reached])
+
+    for side, (its_costs, its_totals) in zip(RIM, block.rim, strict=True):
+        costs[side] = its_costs
+        add_sources(..., side, its_totals)
+        if earlier is not None:
+            add_sources(INNER, side, earlier[INNER][side])
+            earlier[side] = earlier[INNER][side] = np.inf
     with by_default(1):
-        terrain = block.rules.with_costs(costs, block.corner)
+        terrain = block.rules.with_costs(costs.view(), block.corner)
     sources = locate_all(terrain.plane, np.concatenate(cells))
     if sources.min(initial=0) < 0:
         if (bad := sources.argmin()) >= len(block.sources):
@@ -85,13 +109,14 @@ def on_wall(name: str, cell: Any) -> EndOnWallError:
 
 
 def _flooded(block: Block) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    terrain, costs, query = _prepared(block)
-    field = np.empty(terrain.shape)
+    earlier = block.memo.field if block.memo else None
+    terrain, costs, query = _prepared(block, earlier)
+    field = np.full(terrain.shape, np.inf) if earlier is None else earlier
     if query.sources.size:
         moves = terrain.moves._replace(lift=block.lift)
-        run.flood(terrain, "field", moves, query._replace(field=field.ravel()), 1)
-    else:
-        field.fill(np.inf)
+        run.flood(terrain, "field", moves, query._replace(field=field.ravel()), 1, is_ready=True)
+    if block.memo:
+        block.memo.costs, block.memo.field = costs, field
     return costs, field
 
 
@@ -117,20 +142,19 @@ def _best_of(totals: NDArray[np.float64], corner: Cell, goals: Cells, near: Any)
 def visit(block: Block, goals: Cells, near: Any) -> Report:
     """`near` is None, or a cell and the size of cells there."""
     costs, field = _flooded(block)
-    inner = np.s_[1:-1, 1:-1]
-    edges = [np.array([costs[inner][side], field[inner][side]], np.float64) for side in RIM]
+    edges = [np.array([costs[INNER][side], field[INNER][side]], np.float64) for side in RIM]
     spills = [
         np.where(field[side] < given[1], field[side], np.inf)
         for side, given in zip(RIM, block.rim, strict=True)
     ]
     corner = block.area[0].start, block.area[1].start
-    return Report(edges, spills, _best_of(field[inner], corner, goals, near))
+    return Report(edges, spills, _best_of(field[INNER], corner, goals, near))
 
 
 def write(block: Block | None, out: Any, area: stores.Area, dtype: np.dtype[Any]) -> Any:
     """Write a block's totals, or with no `out` return them. No block means that none is reached."""
     if block:
-        totals = _flooded(block)[1][1:-1, 1:-1]
+        totals = (block.memo.field if block.memo else _flooded(block)[1])[INNER]
     else:
         totals = np.full([side.stop - side.start for side in area], np.inf, dtype)
     totals = narrowed(totals, dtype)
@@ -138,6 +162,10 @@ def write(block: Block | None, out: Any, area: stores.Area, dtype: np.dtype[Any]
         return totals
     out[area] = totals
     return None
+
+
+def probe(out: Any) -> None:
+    out[:1, :1] = np.zeros((1, 1), out.dtype)
 
 
 def narrowed(totals: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -38,15 +38,18 @@ class Workers:
         size += sum(buffer.raw().nbytes for buffer in buffers)
         return size < _HANDLE_BYTES and not isinstance(store, np.ndarray)
 
-    def run(
-        self, more: Callable[[], Iterable[Task]], most: float = math.inf
-    ) -> Iterator[tuple[Any, Any]]:
+    def call(self, function: Callable[..., Any], *given: Any) -> Any:
+        tasks = iter([(None, function, given)])
+        ((_, result),) = self.run(lambda: tasks)
+        return result
+
+    def run(self, more: Callable[[], Iterable[Task]]) -> Iterator[tuple[Any, Any]]:
         """Yield the names and results of tasks. `more` is asked for others after each."""
         pending: dict[Future[Any], Any] = {}
         try:
             while True:
                 tasks = iter(more())
-                while len(pending) < min(most, self.width) and (task := next(tasks, None)):
+                while len(pending) < self.width and (task := next(tasks, None)):
                     name, function, given = task
                     pending[self._executor.submit(function, *given)] = name
                 if not pending:
