@@ -31,14 +31,16 @@ def raster(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("raster") / f"friction{request.param}"
     if request.param == ".zarr":
         store = zarr.create_array(
-            path, shape=(SIDE, SIDE), chunks=(1000, 1000), dtype="f4", compressors=None
+            path, shape=(SIDE, SIDE), chunks=(1000, 1000), dtype="float32", compressors=None
         )
         for area, values in patches():
             store[area] = values
     else:
         tiles = {"tiled": True, "blockxsize": 512, "blockysize": 512}
         place = {"crs": "EPSG:32633", "transform": rasterio.Affine(1, 0, 5e5, 0, -1, 5e6)}
-        with rasterio.open(path, "w", "GTiff", SIDE, SIDE, 1, dtype="f4", **tiles, **place) as file:
+        with rasterio.open(
+            path, "w", "GTiff", SIDE, SIDE, 1, dtype="float32", **tiles, **place
+        ) as file:
             for area, values in patches():
                 file.write(values, 1, window=tuple((side.start, side.stop) for side in area))
     yield path

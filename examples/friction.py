@@ -17,6 +17,6 @@ friction = np.exp(noise / noise.std()).astype(np.float32)
 friction[ndimage.gaussian_filter(friction, 6) > 5] = -9999
 place = {"crs": "EPSG:32633", "transform": rasterio.Affine(30, 0, 500_000, 0, -30, 4_650_000)}
 with rasterio.open(
-    sys.argv[1], "w", "GTiff", 600, 400, 1, dtype="f4", nodata=-9999, **place
+    sys.argv[1], "w", "GTiff", 600, 400, 1, dtype="float32", nodata=-9999, **place
 ) as file:
     file.write(friction, 1)

@@ -98,7 +98,7 @@ class Front:
             held_up.add(place)
 
     def ripe(self) -> Iterator[Place]:
-        """Yield each block that the front has left behind. It may come back to a walled-off part."""
+        """Yield each block that the front has left behind. It may return to a walled-off part."""
         claims = self._waiting | self._running
         lowest = min((claim.key for claim in claims.values()), default=math.inf)
         for place in [p for p, top in self._unripe.items() if top <= lowest and p not in claims]:
