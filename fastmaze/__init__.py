@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from fastmaze.files.land.terrains import load_terrain as load_terrain
     from fastmaze.files.loading import load as load
     from fastmaze.files.saving import save as save
+    from fastmaze.files.scans import load_volume as load_volume
     from fastmaze.generators import generate as generate
     from fastmaze.generators import generate_stack as generate_stack
     from fastmaze.grid.ends import Cell as Cell
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from fastmaze.grid.frame import Frame as Frame
     from fastmaze.grid.packing import BadCellError as BadCellError
     from fastmaze.grid.terrain import Terrain as Terrain
+    from fastmaze.grid.volume import Volume as Volume
     from fastmaze.maze import Maze as Maze
     from fastmaze.maze import MazeLike as MazeLike
     from fastmaze.pipeline.streaming import solve_files as solve_files
@@ -57,6 +59,7 @@ _HOMES = {
     "Router": "router.answering",
     "Routes": "route",
     "Terrain": "grid.terrain",
+    "Volume": "grid.volume",
     "approach": "search.around",
     "components": "search.fields",
     "distances": "search.fields",
@@ -68,6 +71,7 @@ _HOMES = {
     "generate_stack": "generators",
     "load": "files.loading",
     "load_terrain": "files.land.terrains",
+    "load_volume": "files.scans",
     "nearest": "search.around",
     "reachable": "search.single",
     "render": "files.drawing.rendering",

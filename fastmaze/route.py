@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any, overload
 
 import numpy as np
@@ -20,7 +21,7 @@ _MOVE_OF = np.argsort(MOVES @ (3, 1)).astype(np.uint8)  # by 3 × down + right, 
 class Route(Sequence[tuple[int, int]]):
     """The cells from start to goal, both included, and what walking them costs.
 
-    `cells` is an (n, 2) int32 array. As a sequence, a route gives `(row, col)` tuples.
+    `cells` is an (n, 2) int32 array, or (n, 3) in a volume. As a sequence, it gives tuples.
     """
 
     __slots__ = ("cells", "cost")
@@ -32,6 +33,10 @@ class Route(Sequence[tuple[int, int]]):
     @property
     def moves(self) -> NDArray[np.uint8]:
         """An index into `MOVES` for each step."""
+        if self.cells.shape[1] != 2:
+            raise ValueError(
+                "MOVES are those of a maze; in a volume, use np.diff(route.cells, axis=0)"
+            )
         moves = np.empty(len(self) - 1, np.uint8)
         for first in range(0, len(moves), _MOVES_CHUNK):
             steps = np.diff(self.cells[first : first + _MOVES_CHUNK + 1], axis=0)
@@ -43,8 +48,8 @@ class Route(Sequence[tuple[int, int]]):
     @property
     def waypoints(self) -> NDArray[np.int32]:
         """The ends, and the cells where it turns."""
-        moves, is_kept = self.moves, np.ones(len(self), bool)
-        np.not_equal(moves[1:], moves[:-1], out=is_kept[1:-1])
+        steps, is_kept = np.diff(self.cells, axis=0), np.ones(len(self), bool)
+        is_kept[1:-1] = reduce(operator.or_, (steps[1:] != steps[:-1]).T)
         return self.cells.compress(is_kept, axis=0)
 
     def __len__(self) -> int:
@@ -64,7 +69,9 @@ class Route(Sequence[tuple[int, int]]):
             yield from self[first : first + _ITERATION_CHUNK]
 
     def __contains__(self, cell: Any) -> bool:
-        return np.shape(cell) == (2,) and bool((self.cells == cell).all(axis=1).any())
+        return np.shape(cell) == self.cells.shape[1:] and bool(
+            (self.cells == cell).all(axis=1).any()
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence | np.ndarray):

@@ -67,6 +67,12 @@ def rules(draw):
     return lambda grid: {"diagonal": diagonal, "costs": make_costs(grid.shape)}
 
 
+def pores(shape, scale, share, seed):
+    """Smooth noise, of which a share is road."""
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).random(shape, np.float32), scale)
+    return noise <= np.quantile(noise, share)
+
+
 def road_cells(grid, count, seed=0):
     road = np.argwhere(grid)
     picks = np.random.default_rng(seed).integers(len(road), size=count)

@@ -86,3 +86,10 @@ def test_the_micromouse(cli):
     answer = json.loads(cli("solve", EXAMPLES / "micromouse.txt", "--format", "json")[1])
     field = oracles.distances(fm.load(EXAMPLES / "micromouse.txt"), [(11, 1)])
     assert (answer["goal"], answer["cost"]) == ([7, 7], field[5:8:2, 5:8:2].min())
+
+
+def test_tortuosity(run):
+    names, printed = run("tortuosity.py")
+    assert 1.2 < float(printed.split()[-1]) < 3
+    ends = [names["route"][0], names["route"][-1]]
+    assert [end[0] for end in ends] == [0, names["volume"].shape[0] - 1]

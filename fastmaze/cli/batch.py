@@ -8,6 +8,7 @@ import click
 
 from fastmaze.cli.options import check_output, ground_options, route_options
 from fastmaze.cli.status import BAD_INPUT, tell
+from fastmaze.files import suffixes
 
 
 @click.command()
@@ -42,7 +43,14 @@ def batch(
     options = located(without_defaults(given))
     check_together(options)
     check_output(output, [manifest, given["costs"]])
-    jobs = inputs.list_jobs(files, manifest, [output, given["costs"]], given["terrain"])
+    known = (
+        suffixes.VOLUMES
+        if given["volume"]
+        else suffixes.TERRAINS
+        if given["terrain"]
+        else suffixes.READ
+    )
+    jobs = inputs.list_jobs(files, manifest, [output, given["costs"]], known)
     with journal.exclusive(output):
         jobs, counts = journal.resume(output, jobs, options)
         kept, first_error = counts.total(), None

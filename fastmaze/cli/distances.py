@@ -18,9 +18,14 @@ def _ground(file: Any, cells: Any, points: Any, options: dict[str, Any]) -> tupl
     from fastmaze.files.checks import given
     from fastmaze.files.land.terrains import load_terrain
     from fastmaze.files.reading import Hints
+    from fastmaze.files.scans import load_volume
 
-    if options["terrain"]:
-        ground = load_terrain(file, cut_corners=options["cut_corners"])
+    if options["terrain"] or options["volume"]:
+        ground = (
+            load_volume(file, wall=options["wall"])
+            if options["volume"]
+            else load_terrain(file, cut_corners=options["cut_corners"])
+        )
         return ground, [given.resolved(ground, end) for end in given.ends(ground, cells, points)]
     with loading.opened(file) as source:
         reading = source.read(Hints(*map(options.get, Hints._fields)))
@@ -65,7 +70,7 @@ def distances(
     if not (cells or points):
         raise ValueError("say where to measure from, with --source ROW,COL or --source-xy X,Y")
     check_together(options)
-    field_files.checked_suffix(output)
+    field_files.checked_suffix(output, options["volume"])
     check_files(output, file, options["costs"])
     explain_compiling()
     with running(workers, scheduler, options) as executor, showing() as progress:
@@ -73,7 +78,10 @@ def distances(
         ground, sources = _ground(input_of(file), cells, points, options)
         rules = {"limit": limit, "executor": executor}
         if not options["terrain"]:
-            rules.update(diagonal=options["diagonal"], costs=solving.read_costs(options["costs"]))
+            rules.update(
+                diagonal=options["diagonal"],
+                costs=solving.read_costs(options["costs"], len(ground.shape)),
+            )
         is_steps = not any(options[name] for name in ("terrain", "diagonal", "costs"))
         dtype = floods.count_dtype(ground.shape) if is_steps else np.dtype(np.float64)
         progress.stage("Searching")

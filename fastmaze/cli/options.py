@@ -30,11 +30,11 @@ class Pair(click.ParamType):
 
 class _End(Pair):
     def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        return (
-            value.lower()
-            if value.lower() in ("first", "last")
-            else super().convert(value, param, ctx)
-        )
+        if value.lower() in ("first", "last"):
+            return value.lower()
+        if match := re.fullmatch(r"(-?\d+)[\s,]+(-?\d+)[\s,]+(-?\d+)", value.strip("()[] ")):
+            return tuple(map(int, match.groups()))
+        return super().convert(value, param, ctx)
 
 
 class _Point(click.ParamType):
@@ -94,6 +94,7 @@ ground_options = _together(
     click.option(
         "--radius", type=float, help="Keep so far from walls, in cells or the map's units."
     ),
+    click.option("--volume", is_flag=True, help="Read FILE in 3-D. A cell is then LAYER,ROW,COL."),
     click.option("--diagonal", is_flag=True, help="Allow diagonal moves that cut no corner."),
     click.option("--costs", metavar="FILE", help="A grid of what entering each cell costs."),
     click.option(

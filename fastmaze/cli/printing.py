@@ -29,9 +29,9 @@ def drawing(maze: Maze, route: Route | None) -> str:
 
 
 def _verdict(answer: Answer) -> str:
-    (height, width), route, facts = answer.ground.shape, answer.route, answer.facts()
-    kind = "maze" if isinstance(answer.ground, Maze) else "terrain"
-    ends = f"from {tuple(facts['start'])} to {tuple(facts['goal'])} in a {height} x {width} {kind}"
+    sides, route, facts = " x ".join(map(str, answer.ground.shape)), answer.route, answer.facts()
+    kind = type(answer.ground).__name__.lower()
+    ends = f"from {tuple(facts['start'])} to {tuple(facts['goal'])} in a {sides} {kind}"
     if route is None:
         return f"No route {ends}"
     steps = len(route) - 1
@@ -40,7 +40,7 @@ def _verdict(answer: Answer) -> str:
 
 
 def _summary(stream: Stream, answer: Answer) -> None:
-    (columns, lines), (height, width) = shutil.get_terminal_size(), answer.ground.shape
+    (columns, lines), (height, width) = shutil.get_terminal_size(), answer.ground.shape[:2]
     fits = 2 * width <= columns and height + 2 <= lines
     if sys.stdout.isatty() and fits and isinstance(answer.ground, Maze):
         click.echo(drawing(answer.ground, answer.route))

@@ -9,6 +9,7 @@ from fastmaze.cli.options import check_files, ground_options, place_options, rou
 from fastmaze.cli.progress import showing
 from fastmaze.cli.running import input_of, running
 from fastmaze.cli.status import FOUND, NO_ROUTE, explain_compiling
+from fastmaze.files import suffixes
 from fastmaze.pipeline.jobs import check_together
 
 
@@ -42,6 +43,10 @@ def solve(
     from fastmaze.files import saving, solving
 
     check_together(options)
+    if options["volume"] and (
+        form in ("grid", "moves") or suffixes.of(output or "route.csv") not in (".csv", ".json")
+    ):
+        raise ValueError("a volume's route is saved as .json or .csv, and has no grid or moves")
     if output is not None:
         saving.checked_suffix(output, solved=True)
         check_files(output, file, options["costs"])

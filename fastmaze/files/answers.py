@@ -1,6 +1,7 @@
 """Write a route as text, a piece at a time."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ _BAND_CELLS = 1 << 22
 
 
 class Answer(NamedTuple):
-    ground: Any  # a `Maze` or a `Terrain`
+    ground: Any  # a `Maze`, a `Terrain` or a `Volume`
     start: Any
     goal: Any
     route: Route | None
@@ -37,7 +38,9 @@ class Answer(NamedTuple):
 
 
 def write_rows(stream: Stream, rows: NDArray[Any], form: str, between: str = "") -> None:
-    """Write each row by `form`, which has a % for each of its numbers."""
+    """Write each row by `form`, such as "[%d, %d]". For a third number, its first is repeated."""
+    if rows.shape[1:] == (3,):
+        form = re.sub(r"%[^,]+, ?", lambda first: first[0] * 2, form, count=1)
     for first in range(0, len(rows), _CHUNK):
         some = rows[first : first + _CHUNK]
         text = between.join([form] * len(some)) % tuple(some.ravel().tolist())
@@ -54,9 +57,9 @@ def write_json(stream: Stream, answer: Answer) -> None:
     stream.write(b"]}\n")
 
 
-def write_csv(stream: Stream, route: Route | None) -> None:
-    stream.write(b"row,col\n")
-    write_rows(stream, _cells(route), "%d,%d\n")
+def write_csv(stream: Stream, answer: Answer) -> None:
+    stream.write(b"row,col\n" if len(answer.ground.shape) == 2 else b"layer,row,col\n")
+    write_rows(stream, _cells(answer.route), "%d,%d\n")
 
 
 def write_moves(stream: Stream, route: Route | None) -> None:

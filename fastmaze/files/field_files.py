@@ -1,5 +1,6 @@
 """Save a field of distances while it is made, so that it need not fit in memory."""
 
+import math
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -20,8 +21,8 @@ from fastmaze.search.floods import never_in
 _RASTERS = {".npy", ".zarr", *suffixes.TIFF}
 
 
-def checked_suffix(file: str) -> str:
-    known = _RASTERS | suffixes.PICTURES
+def checked_suffix(file: str, is_volume: bool = False) -> str:
+    known = _RASTERS - suffixes.TIFF if is_volume else _RASTERS | suffixes.PICTURES
     if (suffix := suffixes.of(file)) not in known:
         raise ValueError(
             f"cannot write distances to {file}: end its name with one of {' '.join(sorted(known))}"
@@ -34,7 +35,7 @@ def checked_suffix(file: str) -> str:
 @contextmanager
 def _store(draft: Path, suffix: str, ground: Any, dtype: np.dtype[Any]) -> Iterator[Any]:
     size, free = (
-        ground.shape[0] * ground.shape[1] * dtype.itemsize,
+        math.prod(ground.shape) * dtype.itemsize,
         shutil.disk_usage(draft.parent).free,
     )
     if size > free and suffix != ".zarr":  # a memory map would crash, and GDAL only warn

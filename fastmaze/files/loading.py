@@ -105,7 +105,7 @@ def opened(file: File, name: str | None = None) -> Iterator[Source]:
     """Open a path or adopt a binary file, and name it in any error."""
     path = None if hasattr(file, "read") else os.fsdecode(file)
     if path and suffixes.of(path) == ".zarr":
-        raise ValueError(f"{path}: Zarr is read as costs, with --terrain or load_terrain")
+        raise ValueError(f"{path}: Zarr is read with --terrain or --volume")
     with nullcontext(file) if path is None else open(path, "rb") as stream, named(file, name):
         yield Source(stream, path)  # type: ignore[arg-type]
 

@@ -116,7 +116,7 @@ def save_answer(file: Target, answer: Answer) -> None:
         elif suffix == ".json":
             answers.write_json(stream, answer)
         elif suffix == ".csv":
-            answers.write_csv(stream, route)
+            answers.write_csv(stream, answer)
         elif suffix == ".npz":
             answers.write_moves(stream, route)
         elif suffix == ".geojson":

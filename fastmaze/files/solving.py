@@ -5,44 +5,52 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastmaze.files import loading
 from fastmaze.files.answers import Answer
 from fastmaze.files.checks import given
 from fastmaze.files.checks.settling import Trial, settle
 from fastmaze.files.land.terrains import load_terrain, load_values
 from fastmaze.files.reading import Hints, Reading
-from fastmaze.grid.ends import Cell, cell_inside, some_cells
+from fastmaze.files.scans import load_volume, open_scan
+from fastmaze.grid.ends import Cell, cell_inside
 from fastmaze.grid.terrain import Terrain
-from fastmaze.maze import Maze
 from fastmaze.route import Route
 from fastmaze.search import around
 from fastmaze.search.blocks import calls
 from fastmaze.search.single import find_path, shortest_path
 
 
-def read_costs(costs: Any) -> Any:
-    return load_values(costs) if isinstance(costs, str | os.PathLike) else costs
+def read_costs(costs: Any, axes: int = 2) -> Any:
+    if not isinstance(costs, str | os.PathLike):
+        return costs
+    if axes == 2:
+        return load_values(costs)
+    with open_scan(costs) as store:
+        return np.array(store[:, :, :] if len(store.shape) == 3 else store)
+
+
+def _given_ends(ground: Any, start: Any, goals: list[Any]) -> tuple[Any, list[Any]]:
+    if start is None or not goals:
+        raise ValueError("it has no ends of its own; pass --start and --goal")
+    return cell_inside(given.resolved(ground, start), ground.shape, "start"), [
+        cell_inside(given.resolved(ground, goal), ground.shape, "goal") for goal in goals
+    ]
 
 
 def _on_terrain(
     terrain: Terrain, start: Any, goals: list[Any], approach: bool, executor: Any
 ) -> Answer:
-    if start is None or not goals:
-        raise ValueError(
-            "a terrain has no ends of its own; pass --start and --goal, or --start-xy and --goal-xy"
-        )
-    start, *goals = (given.resolved(terrain, end) for end in (start, *goals))
-    start, cells = (
-        cell_inside(start, terrain.shape, "start"),
-        some_cells(goals, terrain.shape, "goal"),
-    )
+    start, goals = _given_ends(terrain, start, goals)
+    cells = np.array(goals)
     if len(goals) == 1 and not approach:
         route = shortest_path(terrain, start, goals[0], executor=executor)
     elif approach or executor or not terrain.is_held:
         route = calls.route(terrain, start, cells, None, executor, approaches=approach)
     else:
         route = around.nearest(terrain, start, cells)
-    return Answer(terrain, start, tuple(cells[0].tolist()), route)
+    return Answer(terrain, start, goals[0], route)
 
 
 class _Asked(NamedTuple):
@@ -52,14 +60,14 @@ class _Asked(NamedTuple):
     diagonal: bool
     costs: Any
 
-    def search(self, maze: Maze, goals: list[Cell]) -> Route | None:
+    def search(self, maze: Any, goals: list[Cell], start: Any = None) -> Route | None:
         """Depth-first, the route goes to the goal that is the fewest steps away."""
         if self.approach:
-            return around.approach(maze, None, goals[0], diagonal=self.diagonal, costs=self.costs)
+            return around.approach(maze, start, goals[0], diagonal=self.diagonal, costs=self.costs)
         if self.dfs and len(goals) == 1:
-            return find_path(maze, None, goals[0])
-        route = around.nearest(maze, None, goals, diagonal=self.diagonal, costs=self.costs)
-        return find_path(maze, None, route[-1]) if self.dfs and route else route
+            return find_path(maze, start, goals[0])
+        route = around.nearest(maze, start, goals, diagonal=self.diagonal, costs=self.costs)
+        return find_path(maze, start, route[-1]) if self.dfs and route else route
 
 
 def _settled(
@@ -107,6 +115,7 @@ def solve(
     approach: bool = False,
     terrain: bool = False,
     cut_corners: bool = False,
+    volume: bool = False,
     dfs: bool = False,
     diagonal: bool = False,
     costs: Any = None,
@@ -122,6 +131,17 @@ def solve(
         stage("Searching")
         return starts[0] if starts else None, goals
 
+    if volume:
+        stage("Loading")
+        scan, asked = (
+            load_volume(file, wall=hints.get("wall")),
+            _Asked(None, False, dfs, diagonal, read_costs(costs, 3)),
+        )
+        with loading.named(file, name):
+            start, goals = _given_ends(scan, *ends(scan))
+            if len(goals) == 1:  # only among several is a goal on a wall passed over
+                scan.positions(np.array(goals), "goal")
+            return Answer(scan, start, goals[0], asked.search(scan, goals, start))
     if terrain:
         stage("Loading")
         land = load_terrain(file, cut_corners=cut_corners)

@@ -8,7 +8,8 @@ PICTURES = frozenset(
     {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 )
 TIFF = frozenset({".tif", ".tiff"})
-TERRAINS = TIFF | {".asc", ".zarr", ".npy", ".npz", ".txt", ".csv", ".tsv"}
+VOLUMES = TIFF | {".zarr", ".npy"}
+TERRAINS = VOLUMES | {".asc", ".npz", ".txt", ".csv", ".tsv"}
 ROS = frozenset({".yaml", ".yml"})
 SEPARATORS = {".txt": " ", ".maze": " ", ".csv": ",", ".tsv": "\t"}
 READ = PICTURES | ROS | {*SEPARATORS, ".json", ".npy", ".npz", ".pbm", ".map"}

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastmaze.grid import packing
 from fastmaze.grid.plane import Plane, bands
-from fastmaze.kernels.support.layout import Words
+from fastmaze.kernels.support.layout import Words, layer_rows
 from fastmaze.kernels.weighted.lanes import KINDS
 from fastmaze.kernels.weighted.prices import ENTERED
 from fastmaze.kernels.weighted.survey import narrow, survey, survey_each
@@ -20,6 +20,7 @@ from fastmaze.runtime.threads import map_in_threads
 MAX_COST = 1e288  # any route's total is then finite
 READ_IN_PLACE = tuple(map(np.dtype, ("u1", "i4", "i8", "f4", "f8")))  # each compiles `narrow` anew
 _SURVEYED_CELLS = 1 << 19  # at a time: more take longer than starting a thread
+_SPACINGS = 1e-12, 1e9
 _FLAGS = int, np.integer, np.bool_
 
 
@@ -75,10 +76,12 @@ def _refuse(plane: Plane, costs: NDArray[Any]) -> NoReturn:
         if (bad := plane.rows(band).ravel() & ~_is_fit(values, values)).any():
             break
     row, col = divmod(band.start * plane.shape[1] + int(bad.argmax()), plane.shape[1])
-    cost = costs[row, col]
+    cost, cell = costs[row, col], (row, col)
+    if rows := layer_rows(plane.grid):
+        cell = (row // rows - 1, row % rows, col)  # type: ignore[assignment]
     rule = f"at most {MAX_COST}" if 1 < cost < np.inf else "positive and finite"
     raise ValueError(
-        f"the cost of cell {(row, col)} is {cost}, but on road a cost must be {rule}; to keep "
+        f"the cost of cell {cell} is {cost}, but on road a cost must be {rule}; to keep "
         "routes out of a cell, make it a wall in the maze"
     )
 
@@ -182,6 +185,19 @@ def as_flag(value: Any, name: str) -> bool:
     if not isinstance(value, _FLAGS) or value not in (0, 1):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
+
+
+def as_spacing(spacing: Any, shapes: list[tuple[int, ...]], wanted: str) -> NDArray[np.float64]:
+    try:
+        sizes = np.array(spacing, np.float64)
+    except (TypeError, ValueError):
+        raise TypeError(f"spacing must be {wanted}, not {spacing!r}") from None
+    if sizes.shape not in shapes:
+        raise ValueError(f"spacing must be {wanted}, not of shape {sizes.shape}")
+    least, most = _SPACINGS
+    if not ((sizes >= least) & (sizes <= most)).all():
+        raise ValueError(f"spacing must be positive, from {least:g} to {most:g}, not {spacing}")
+    return sizes
 
 
 def plain_moves(diagonal: Any) -> Moves:

@@ -1,5 +1,6 @@
 """Check the cells that users name, so that no kernel sees a bad index."""
 
+import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from operator import index
 from typing import Any, Protocol, SupportsIndex
@@ -7,7 +8,7 @@ from typing import Any, Protocol, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.grid.plane import Plane, Shape
+from fastmaze.grid.plane import Plane
 from fastmaze.kernels.support.layout import Words, locate_cells, position_of
 
 
@@ -20,6 +21,7 @@ CellLike = Sequence[SupportsIndex] | HasArray
 CellsLike = HasArray | Iterable[SupportsIndex | CellLike | None]  # one cell, or many
 
 
+_NAMES = {2: "(row, col)", 3: "(layer, row, col)"}
 _WALLS = "0 is wall unless you say otherwise, as in Maze(grid, wall=1)"
 
 
@@ -41,37 +43,53 @@ def as_cell(cell: Any, name: str) -> Cell:
     raise TypeError(f"{name} must be two integers, (row, col), not {cell!r}")
 
 
-def as_cells(cells: Any, name: str) -> NDArray[np.int64]:
-    """Return one cell as an array of shape (2,), or many as (N, 2)."""
+def as_cells(cells: Any, name: str, axes: int = 2) -> NDArray[np.int64]:
+    """Return one cell as an array of shape (axes,), or many as (N, axes)."""
+    one = _NAMES[axes]
     if isinstance(cells, Set):
-        raise TypeError(f"{name} is a set, which has no order: pass a list of (row, col) pairs")
+        raise TypeError(f"{name} is a set, which has no order: pass a list of {one}")
     try:
         array = np.asarray(cells)
     except ValueError:
-        raise ValueError(f"{name} must be (row, col) pairs, but their lengths differ") from None
-    if array.shape in ((0,), (0, 2)):
-        return np.empty((0, 2), np.int64)
-    if array.ndim not in (1, 2) or array.shape[-1] != 2:
-        raise ValueError(f"{name} must be one (row, col) or shape (N, 2), not shape {array.shape}")
+        raise ValueError(f"{name} must be cells, {one}, but their lengths differ") from None
+    if array.shape in ((0,), (0, axes)):
+        return np.empty((0, axes), np.int64)
+    if array.ndim not in (1, 2) or array.shape[-1] != axes:
+        raise ValueError(f"{name} must be one {one} or shape (N, {axes}), not shape {array.shape}")
     if array.dtype.kind not in "iu":
-        raise TypeError(f"{name} must be pairs of integers, not of {array.dtype.name}")
+        raise TypeError(f"{name} must be integers, {one}, not {array.dtype.name}")
     return np.require(array, np.int64, ["C", "A", "W", "E"])
 
 
-def check_inside(cell: Cell, shape: Shape, name: str) -> None:
-    if not (0 <= cell[0] < shape[0] and 0 <= cell[1] < shape[1]):
+def check_inside(cell: tuple[int, ...], shape: tuple[int, ...], name: str) -> None:
+    if not all(0 <= at < side for at, side in zip(cell, shape, strict=True)):
+        names = _NAMES[len(shape)]
+        ranges = (
+            f"{axis} from 0 to {side - 1}"
+            for axis, side in zip(names[1:-1].split(", "), shape, strict=True)
+        )
         raise ValueError(
-            f"{name} {cell} is outside the maze: a cell is (row, col), with row from 0 to "
-            f"{shape[0] - 1} and col from 0 to {shape[1] - 1}"
+            f"{name} {cell} is outside the maze: a cell is {names}, with {' and '.join(ranges)}"
         )
 
 
-def cell_inside(cell: Any, shape: Shape, name: str) -> Cell:
-    check_inside(cell := as_cell(cell, name), shape, name)
+def _as_voxel(cell: Any, name: str) -> tuple[int, ...]:
+    with contextlib.suppress(TypeError):
+        if (
+            len(cell) == 3
+            and not isinstance(cell, Set | Mapping | bytes)
+            and bool not in map(type, cell)
+        ):
+            return tuple(map(index, cell))
+    raise TypeError(f"{name} must be three integers, (layer, row, col), not {cell!r}")
+
+
+def cell_inside(cell: Any, shape: tuple[int, ...], name: str) -> Any:
+    check_inside(cell := (as_cell if len(shape) == 2 else _as_voxel)(cell, name), shape, name)
     return cell
 
 
-def check_all_inside(cells: NDArray[np.int64], shape: Shape, name: str) -> None:
+def check_all_inside(cells: NDArray[np.int64], shape: tuple[int, ...], name: str) -> None:
     if (outside := cells.view(np.uint64) >= np.array(shape, np.uint64)).any():
         check_inside(tuple(cells[outside.any(axis=1).argmax()].tolist()), shape, name)
 
@@ -80,14 +98,14 @@ def _listed(cells: Any) -> Any:
     return list(cells) if isinstance(cells, Set | Iterator) else cells
 
 
-def as_mask(cells: Any, shape: Shape, name: str) -> NDArray[np.bool_] | None:
+def as_mask(cells: Any, shape: tuple[int, ...], name: str) -> NDArray[np.bool_] | None:
     """Return `cells` as a boolean mask of the grid, if that is what they are."""
     try:
         mask = np.ma.filled(cells, False) if isinstance(cells, np.ndarray) else np.asarray(cells)
     except ValueError:
         return None
     if mask.dtype.kind != "b":
-        if mask.shape == shape and shape[1] != 2:
+        if mask.shape == shape and shape[1:] != (2,):
             raise TypeError(f"a mask of {name} must be bool, not {mask.dtype.name}: try mask != 0")
         return None
     if mask.shape != shape:
@@ -95,19 +113,19 @@ def as_mask(cells: Any, shape: Shape, name: str) -> NDArray[np.bool_] | None:
     return mask
 
 
-def cells_inside(cells: Any, shape: Shape, name: str) -> NDArray[np.int64]:
+def cells_inside(cells: Any, shape: tuple[int, ...], name: str) -> NDArray[np.int64]:
     """Return one cell, many, or those of a mask in raster order, as (N, 2). `name` is for one."""
     if cells is None:
         raise ValueError(f"{name}s is None: pass one (row, col), many, or a boolean mask")
     cells = _listed(cells)
     if (mask := as_mask(cells, shape, f"{name}s")) is not None:
         return np.column_stack(np.unravel_index(np.flatnonzero(mask), shape))
-    table = as_cells(cells, f"{name}s").reshape(-1, 2)
+    table = as_cells(cells, f"{name}s", len(shape)).reshape(-1, len(shape))
     check_all_inside(table, shape, name)
     return table
 
 
-def some_cells(cells: Any, shape: Shape, name: str) -> NDArray[np.int64]:
+def some_cells(cells: Any, shape: tuple[int, ...], name: str) -> NDArray[np.int64]:
     if not len(table := cells_inside(cells, shape, name)):
         raise ValueError(f"{name}s is empty: pass at least one (row, col), or a mask that has one")
     return table

@@ -1,6 +1,7 @@
 """Check any array-like grid and turn it into a bit plane, a band at a time."""
 
 import contextlib
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,7 +13,7 @@ from fastmaze.grid.plane import BAND_CELLS, Plane, Shape, bands, check_shape
 from fastmaze.runtime.threads import map_in_threads
 
 _BYTE_BAND_CELLS = 1 << 22  # bytes are read in place; bands let Ctrl-C and other threads in
-_STORE_BAND_CELLS = 1 << 22, 1 << 26  # the usual, and the most that whole chunks are worth
+_STORE_BAND_CELLS = 1 << 22, 1 << 27  # the usual, and the most that whole chunks are worth
 _THREADED_BYTES = 1 << 23  # fewer are packed before a thread could start
 
 
@@ -59,9 +60,10 @@ class BadCellError(ValueError):
 
     def __str__(self) -> str:
         wall = self.value if np.isfinite(self.value) else f"float('{self.value}')"
+        kind = "Volume" if len(self.index) == 3 else "Maze"
         return (
-            f"cell {self.index[-2:]} is {self.value}, but 0 is wall and road is positive and "
-            f"finite; if {self.value} marks walls, use Maze(grid, wall={wall})"
+            f"cell {self.index} is {self.value}, but 0 is wall and road is positive and "
+            f"finite; if {self.value} marks walls, use {kind}(grid, wall={wall})"
         )
 
 
@@ -109,9 +111,10 @@ def watching_for(wall: float, bands: Iterable[NDArray[Any]]) -> Iterator[NDArray
 
 
 def store_bands(store: Any) -> Iterator[slice]:
-    """Split a store's rows into bands of whole chunks, so that none is decoded twice."""
-    (usual, most), chunk = _STORE_BAND_CELLS, stores.chunk_shape(store)[0] * store.shape[1]
-    return bands(store.shape, min(chunk * max(1, usual // chunk), most))
+    """Split a store's first axis into bands of whole chunks, so that none is decoded twice."""
+    (usual, most), row = _STORE_BAND_CELLS, math.prod(store.shape[1:])
+    chunk = stores.chunk_shape(store)[0] * row
+    return bands((store.shape[0], row), min(chunk * max(1, usual // chunk), most))
 
 
 def pack_bands(shape: Shape, parts: Iterable[NDArray[Any]], wall: float) -> Plane:

@@ -18,7 +18,10 @@ BAND_CELLS = 1 << 17  # a band of float64 stays in cache between its check and i
 
 def check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) != 2:
-        raise ValueError(f"a maze must be a 2-D grid of rows and columns, not of shape {shape}")
+        cure = "; to search in three dimensions, make it a Volume" if len(shape) == 3 else ""
+        raise ValueError(
+            f"a maze must be a 2-D grid of rows and columns, not of shape {shape}{cure}"
+        )
     if min(shape) < 1:
         raise ValueError(f"the maze is empty: its shape is {shape}, and it needs at least one cell")
     if max(shape) > MAX_SIDE:
@@ -60,6 +63,15 @@ class Plane:
 
     def is_road(self, cell: tuple[int, int]) -> bool:
         return bool(self.packed_rows[cell[0], cell[1] >> 3] >> (cell[1] & 7) & 1)
+
+    def outermost_road(self, which: str) -> tuple[int, int]:
+        """Return the "first" or the "last" road cell in raster order."""
+        rows = np.flatnonzero(self.packed_rows.any(axis=1))
+        if not len(rows):
+            raise ValueError("it has no road")
+        place = 0 if which == "first" else -1
+        row = int(rows[place])
+        return row, int(np.flatnonzero(self.rows(slice(row, row + 1)))[place])
 
     def write(self, first_row: int, road: NDArray[np.uint8]) -> None:
         """Pack whole rows of flat bytes, nonzero for road."""

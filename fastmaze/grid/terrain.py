@@ -8,7 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmaze.grid import packing, stores
-from fastmaze.grid.costs import Floats, Moves, Surveyed, as_costs, as_flag, readable_dtype, surveyed
+from fastmaze.grid.costs import (
+    Floats,
+    Moves,
+    Surveyed,
+    as_costs,
+    as_flag,
+    as_spacing,
+    readable_dtype,
+    surveyed,
+)
 from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Plane, Shape, bands, check_shape
 from fastmaze.kernels.weighted.prices import BOTH
@@ -16,24 +25,13 @@ from fastmaze.runtime import memory
 from fastmaze.runtime.lazy import lazy
 
 WALLS = "a cell whose cost is NaN, inf, masked or nodata"
-_SPACINGS = 1e-12, 1e12
 _MAX_COST = 1e270  # any route's total is then finite
 
 
 def _half_lengths(spacing: Any, height: int) -> NDArray[np.float64]:
     """Return half of a cell's size across, down and aslant, for all rows or for each."""
-    try:
-        sizes = np.array(spacing, np.float64)
-    except (TypeError, ValueError):
-        raise TypeError(f"spacing must be one number, or (down, across), not {spacing!r}") from None
-    if sizes.shape not in ((), (2,), (height, 2)):
-        raise ValueError(
-            "spacing must be one number, (down, across), or such a pair for each row, "
-            f"not of shape {sizes.shape}"
-        )
-    least, most = _SPACINGS
-    if not ((sizes >= least) & (sizes <= most)).all():
-        raise ValueError(f"spacing must be positive, from {least:g} to {most:g}, not {spacing}")
+    wanted = "one number, (down, across), or such a pair for each row"
+    sizes = as_spacing(spacing, [(), (2,), (height, 2)], wanted)
     down, across = (sizes * np.ones(2)).reshape(-1, 2).T
     return np.column_stack([across, down, np.hypot(down, across)]) / 2
 

@@ -47,11 +47,10 @@ def _manifest(file: str) -> Iterator[Job]:
 
 
 def list_jobs(
-    names: Iterable[str], manifest: str | None, others: Iterable[str | None], terrain: bool
+    names: Iterable[str], manifest: str | None, others: Iterable[str | None], known: frozenset[str]
 ) -> list[Job]:
     """`others` are files that hold no maze, wherever they lie: the output and the costs."""
     jobs = [] if manifest is None else list(_manifest(manifest))
-    known = suffixes.TERRAINS if terrain else suffixes.READ
     not_mazes = {manifest, *others, *(str(job.overrides.get("costs") or "") for job in jobs)}
     left_out = {os.path.realpath(name) for name in not_mazes if name}
     for name in names:

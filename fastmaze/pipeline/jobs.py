@@ -21,6 +21,7 @@ DEFAULTS: Options = {
     "radius": None,
     "terrain": False,
     "cut_corners": False,
+    "volume": False,
     "wall": None,
     "light_walls": None,
     "open_margin": None,
@@ -67,7 +68,7 @@ def without_defaults(options: Options) -> Options:
 
 
 def check_together(options: Options) -> None:
-    for name in ("dfs", "diagonal", "cells", "approach", "terrain", "cut_corners"):
+    for name in ("dfs", "diagonal", "cells", "approach", "terrain", "cut_corners", "volume"):
         if options.get(name) not in (None, False, True):
             raise TypeError(f"{name} must be true or false, not {options[name]!r}")
     if options.get("dfs") and (options.get("diagonal") or options.get("costs") is not None):
@@ -77,6 +78,8 @@ def check_together(options: Options) -> None:
         raise ValueError("--approach finds a shortest route: leave out --dfs")
     if "cut_corners" in given and "terrain" not in given:
         raise ValueError("--cut-corners is a rule of a terrain: add --terrain, or leave it out")
+    if "volume" in given and (others := sorted(given & {"terrain", "approach", "radius"})):
+        raise ValueError(f"--{others[0]} is not for a volume: leave one of them out")
     if "terrain" in given and (others := sorted(given & _FOR_MAZES)):
         raise ValueError(
             f"a terrain holds its own costs and walls: leave out --{others[0].replace('_', '-')}"

@@ -98,6 +98,7 @@ def solve_files(
     radius: float | None = None,
     terrain: bool = False,
     cut_corners: bool = False,
+    volume: bool = False,
     wall: float | str | None = None,
     light_walls: bool | None = None,
     open_margin: bool | None = None,
@@ -122,7 +123,7 @@ def solve_files(
     options = dict(start=start, goal=goal, wall=wall, dfs=dfs, diagonal=diagonal, costs=costs)
     options.update(light_walls=light_walls, open_margin=open_margin, threshold=threshold)
     options.update(start_xy=start_xy, goal_xy=goal_xy, approach=approach, radius=radius)
-    options.update(terrain=terrain, cut_corners=cut_corners)
+    options.update(terrain=terrain, cut_corners=cut_corners, volume=volume)
     options = located(without_defaults({**options, "cells": cells}))
     check_together(options)
     return stream(map(as_job, files), options, executor)

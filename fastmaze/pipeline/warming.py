@@ -40,6 +40,17 @@ def _ask_round_routes() -> None:
         fm.shortest_paths(fm.Terrain(np.ones(maze.shape)), *_ENDS)
 
 
+def _search_volumes() -> None:
+    volume, ends = fm.Volume(np.ones((150, 150, 150), np.uint8)), ((0, 0, 0), (149, 149, 149))
+    for search in (fm.find_path, fm.reachable):
+        search(volume, *ends)
+    fm.shortest_path(volume, *ends, workers=2)
+    fm.nearest(volume, ends[0], ends)
+    fm.distances(volume, ends, workers=2)
+    fm.distances(volume, ends, diagonal=True, limit=1)
+    fm.components(volume, workers=2)
+
+
 def warmup() -> None:
     """Compile every kernel and cache it on disk, so that no later call or process waits."""
     for kind in KINDS:
@@ -67,3 +78,4 @@ def warmup() -> None:
         fm.shortest_path(grid, *_ENDS, costs=grid.astype(dtype))
     fm.Router(grid, diagonal=True).path(*_ENDS)
     _ask_round_routes()
+    _search_volumes()

@@ -16,12 +16,13 @@ from fastmaze.grid.ends import (
     some_cells,
 )
 from fastmaze.grid.terrain import Terrain
+from fastmaze.grid.volume import Volume
 from fastmaze.kernels.around import sight
 from fastmaze.kernels.support.compiler import fixed_types
 from fastmaze.kernels.support.layout import position_of
 from fastmaze.maze import MazeLike, as_maze
 from fastmaze.route import Route
-from fastmaze.search import floods, run
+from fastmaze.search import floods, volumes
 from fastmaze.search.blocks import calls
 from fastmaze.search.plan import Ground, as_ground, is_by_blocks, moves_on
 
@@ -33,11 +34,7 @@ def _start_on(ground: Any, start: CellLike | None) -> int:
 
 
 def _route_to_any(ground: Any, moves: Moves, start: int, cells: NDArray[np.int64]) -> Route | None:
-    goals = locate_all(ground.plane, cells)
-    if len(goals) == 1 and goals.item() >= 0:  # the searches between two ends are much faster
-        return run.between(ground, "shortest", moves, start, goals.item(), None)
-    goals = goals[goals >= 0]
-    return floods.seek(ground, "shortest", moves, start, goals) if goals.size else None
+    return floods.route_to_any(ground, moves, start, locate_all(ground.plane, cells))
 
 
 def nearest(
@@ -55,6 +52,8 @@ def nearest(
     >>> list(nearest([[1, 1, 1, 1, 0]], (0, 2), [(0, 0), (0, 3), (0, 4)]))
     [(0, 2), (0, 3)]
     """
+    if type(maze) is Volume:
+        return volumes.nearest(maze, start, goals, diagonal, costs)
     if is_by_blocks(maze, diagonal, costs):
         start = cell_inside(start, maze.shape, "start")
         return calls.route(maze, start, some_cells(goals, maze.shape, "goal"))

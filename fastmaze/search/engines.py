@@ -1,11 +1,12 @@
 """The table of engines. `plan` takes the first that suits, so the particular come first."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from fastmaze.grid.costs import CostStack, Moves, flatten
+from fastmaze.grid.costs import STRAIGHT_MOVES, CostStack, Moves, flatten
 from fastmaze.grid.plane import Shape
 from fastmaze.kernels.around import approach
 from fastmaze.kernels.steps import (
@@ -32,11 +33,12 @@ from fastmaze.kernels.weighted import (
     views,
     walks,
 )
-from fastmaze.kernels.weighted.prices import BOTH, ENTERED, Rules
+from fastmaze.kernels.weighted.prices import BOTH, ENTERED, LayerRules, Rules
 from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 from fastmaze.search.engine import Ends, Engine
 
+_LAYER_BUCKETS = 1.0
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
 _NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
 _UNIT = np.array([1, 1, np.sqrt(2)])
@@ -44,7 +46,7 @@ _OCTILE = np.array([octile.STRAIGHT, octile.STRAIGHT, octile.DIAGONAL], np.float
 
 
 def _steps(shape: Shape, moves: Moves) -> bool:
-    return moves.costs is None and not moves.diagonal
+    return moves is STRAIGHT_MOVES
 
 
 def _steps_within(side: int) -> Callable[[Shape, Moves], bool]:
@@ -107,7 +109,9 @@ def _priced(moves: Moves, width: int, costs: Any, least: Any = 1.0, typical: Any
     kind, lengths = lanes.KINDS.index(costs.dtype), moves.lengths
     if lengths is None:
         lengths = _OCTILE if not costs.size and moves.diagonal else _UNIT
-    shortest = 2 * lengths.min() if moves.pays == BOTH else lengths.item(0)
+    shortest = (
+        lengths.item(0) if moves.lengths is None else lengths.min() * (1 + (moves.pays == BOTH))
+    )
     how = moves.diagonal, moves.cuts_corners, moves.pays, moves.lift, lengths, _NO_WORDS
     return Rules(costs, kind, width, least * shortest, typical * shortest, *how)
 
@@ -121,6 +125,15 @@ def _real_rules(maze: Maze, moves: Moves) -> Rules:
         return _priced(moves, maze.shape[1], _NO_COSTS, 1.0, float(cheapest.BUCKETS_A_COST))
     _, least, _, typical = moves.costs.real
     return _priced(moves, moves.costs.width, moves.costs.doubles, least, typical)
+
+
+def _layer_rules(volume: Any, moves: Moves) -> LayerRules:
+    costs, (_, least, _, typical) = _NO_COSTS, (None, 1.0, 1.0, _LAYER_BUCKETS)
+    if moves.costs:
+        costs, (_, least, _, typical) = moves.costs.doubles, moves.costs.real
+    return LayerRules(
+        *_priced(moves, volume.shape[2], costs, least, typical), volume.plane.grid.layer_rows
+    )
 
 
 def tile_rules(maze: Maze, moves: Moves) -> Rules:
@@ -177,5 +190,10 @@ FOR_MAZES = (
     *_with_costs("dial_whole", _whole_costs, dial.flood_whole, _whole_rules, Ends.ONE),
     *_with_costs("dial_real", _narrow_costs, dial.flood_real, _real_rules, Ends.ONE),
     *FOR_TERRAIN,
+)
+_IN_ANY_DIMENSIONS = "depth_first", "reach", "breadth_first", "distance_field", "first_goal"
+FOR_VOLUMES = (
+    *(replace(engine) for engine in FOR_MAZES if engine.name in _IN_ANY_DIMENSIONS and engine.suits is _steps),
+    *_with_costs("cheapest", lambda shape, moves: True, cheapest.flood, _layer_rules, Ends.TOTALS, planes=walks.PLANES),
 )
 # fmt: on

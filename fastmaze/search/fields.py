@@ -16,13 +16,14 @@ from fastmaze.grid.costs import plain_moves
 from fastmaze.grid.ends import Cell, CellsLike, locate, locate_all, some_cells
 from fastmaze.grid.plane import Shape, bands
 from fastmaze.grid.terrain import Terrain
+from fastmaze.grid.volume import Volume
 from fastmaze.kernels.steps import labels
 from fastmaze.kernels.support import fused
-from fastmaze.kernels.support.layout import MARGIN, Words
+from fastmaze.kernels.support.layout import MARGIN, Words, layer_rows
 from fastmaze.maze import Maze, MazeLike, as_maze
 from fastmaze.runtime import memory
 from fastmaze.runtime.threads import map_in_threads, worker_count
-from fastmaze.search import floods, run
+from fastmaze.search import floods, run, volumes
 from fastmaze.search.blocks import calls
 from fastmaze.search.blocks.visits import narrowed
 from fastmaze.search.plan import Ground, as_ground, is_by_blocks, moves_on
@@ -42,7 +43,7 @@ def _check_output(out: Any, shape: Shape, *dtypes: DTypeLike) -> None:
         )
 
 
-def _output(out: Any, maze: Maze, dtype: DTypeLike, purpose: str) -> NDArray[Any]:
+def _output(out: Any, maze: Any, dtype: DTypeLike, purpose: str) -> NDArray[Any]:
     """Check the caller's `out`, or allocate one."""
     if out is None:
         return memory.allocate(maze.shape, dtype, purpose)
@@ -138,6 +139,11 @@ def distances(
     by_blocks, limit = is_by_blocks(maze, diagonal, costs, executor), checked_limit(limit)
     if isinstance(maze, Terrain):
         return _over_terrain(maze, sources, limit, out, by_blocks, workers, executor)
+    if isinstance(maze, Volume):
+        out = _output(out, maze, volumes.field_dtype(maze, diagonal, costs), "the distance field")
+        with _flattened(out) as flat:
+            volumes.fill(maze, sources, diagonal, costs, limit, flat, workers)
+        return out
     maze = as_ground(maze, workers)
     positions = _locate_sources(maze, sources)
     moves = moves_on(maze, plain_moves(diagonal), costs, workers, written=out)
@@ -152,7 +158,7 @@ def components(
 ) -> tuple[NDArray[Any], int]:
     """Return a label for each cell, and the count of labels.
 
-    Cells joined by 4-neighbour moves share a label. Labels count up from 1 in raster order, and
+    Cells joined by their sides share a label. Labels count up from 1 in raster order, and
     walls are 0.
 
     >>> labels, count = components([[1, 0, 1], [0, 1, 1]])
@@ -162,25 +168,35 @@ def components(
     workers = None if workers is None else worker_count(workers)
     if out is None and (tiny := run.tiny_field(None, maze)):
         return tiny
-    maze = as_maze(maze, workers)
-    road, pitch, height, width = maze.plane.grid
-    threads = min(worker_count(workers), height * width // _CELLS_A_THREAD + 1)
+    ground: Any = maze if isinstance(maze, Volume) else as_maze(maze, workers)
+    grid, cells = ground.plane.grid, math.prod(ground.shape)
+    road, pitch, layer = grid.road, grid.pitch, layer_rows(grid) * grid.pitch
+    stride, first = (
+        (layer, layer) if layer else (pitch, MARGIN * pitch)
+    )  # of what threads share out
+    threads, count = min(worker_count(workers), cells // _CELLS_A_THREAD + 1), ground.shape[0]
     spans = [
-        ((rows.start + MARGIN) * pitch, (rows.stop + MARGIN) * pitch)
-        for rows in bands(maze.shape, -(-height // threads) * width)
+        (first + part.start * stride, first + part.stop * stride)
+        for part in bands((count, 1), -(-count // threads))
     ]
     *first_runs, runs = accumulate((labels.count_runs(road, *span) for span in spans), initial=0)
     parts = [(*span, first) for span, first in zip(spans, first_runs, strict=True)]
 
-    dtype = floods.count_dtype(maze.shape)
-    memory.require((runs + (height * width if out is None else 0)) * dtype.itemsize, "labelling")
-    out, parents = _output(out, maze, dtype, "the labels"), np.empty(runs, dtype)
-    map_in_threads(lambda band: labels.join_band(road, pitch, *band, parents), parts, threads)
+    dtype = floods.count_dtype(ground.shape)
+    memory.require((runs + (cells if out is None else 0)) * dtype.itemsize, "labelling")
+    out, parents = _output(out, ground, dtype, "the labels"), np.empty(runs, dtype)
+
+    def join(part: tuple[int, int, int]) -> None:
+        first_word, end_word, first_run = part
+        labels.join_band(road, pitch, *part, parents)
+        if layer:
+            first_run += labels.count_runs(road, first_word, first_word + layer)
+            labels.join_seam(road, layer, first_word + layer, end_word, first_run, parents)
+
+    map_in_threads(join, parts, threads)
     for first_word, _, first_run in parts[1:]:
-        labels.join_seam(road, pitch, first_word, first_run, parents)
+        labels.join_seam(road, stride, first_word, first_word + stride, first_run, parents)
     count = labels.number_roots(parents)
     with _flattened(out) as flat:
-        map_in_threads(
-            lambda band: labels.paint_band(road, width, *band, parents, flat), parts, threads
-        )
+        map_in_threads(lambda band: labels.paint_band(grid, *band, parents, flat), parts, threads)
     return out, count

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.grid.costs import STRAIGHT_MOVES, Moves
+from fastmaze.grid.costs import DIAGONAL_MOVES, STRAIGHT_MOVES, Moves
 from fastmaze.grid.plane import bands
 from fastmaze.kernels.around import downhill
 from fastmaze.kernels.support.compiler import fixed_types
@@ -41,7 +41,7 @@ def never_in(dtype: np.dtype[Any]) -> float:
 
 def _is_octile(moves: Moves) -> bool:
     """Diagonals without costs are added up as whole numbers."""
-    return moves.diagonal and moves.costs is None
+    return moves is DIAGONAL_MOVES
 
 
 def fill(
@@ -86,3 +86,11 @@ def seek(ground: Maze, want: Want, moves: Moves, start: int, goals: Words) -> Ro
     if route and _is_octile(moves):
         route.cost = octile.in_steps(int(route.cost))
     return route
+
+
+def route_to_any(ground: Maze, moves: Moves, start: int, goals: Words) -> Route | None:
+    """A goal of -1 is wall."""
+    if len(goals) == 1 and goals.item() >= 0:  # the searches between two ends are much faster
+        return run.between(ground, "shortest", moves, start, goals.item(), None)
+    goals = goals[goals >= 0]
+    return seek(ground, "shortest", moves, start, goals) if goals.size else None

@@ -9,21 +9,27 @@ import numpy as np
 from fastmaze.grid.costs import Costs, Moves
 from fastmaze.grid.plane import Shape
 from fastmaze.grid.terrain import Terrain
+from fastmaze.grid.volume import Volume
 from fastmaze.kernels.steps import sample
 from fastmaze.kernels.support.compiler import fixed_types
 from fastmaze.maze import Maze, MazeLike, as_maze
 from fastmaze.search.engine import Ends, Engine, Want
-from fastmaze.search.engines import FOR_MAZES, FOR_TERRAIN, tile_rules
+from fastmaze.search.engines import FOR_MAZES, FOR_TERRAIN, FOR_VOLUMES, tile_rules
 
 Ground = MazeLike | Terrain
 prices_of = tile_rules  # what moves cost, for a pass over a field that any engine has filled
 
 # A *ground* is whatever is searched. Another type becomes one by adding its engines here, and by
 # having a `plane`, a `shape`, a `start` and a `goal`.
-ENGINES: dict[type, Sequence[Engine]] = {Maze: FOR_MAZES, Terrain: FOR_TERRAIN}
+ENGINES: dict[type, Sequence[Engine]] = {Maze: FOR_MAZES, Terrain: FOR_TERRAIN, Volume: FOR_VOLUMES}
 
 
 def as_ground(maze: Any, workers: int | None = 1) -> Maze:
+    if type(maze) is Volume:
+        raise TypeError(
+            "a Volume is searched by find_path, shortest_path, reachable, nearest, distances and "
+            "components, and by no other call"
+        )
     if type(maze) in ENGINES:
         return maze
     return Maze(maze) if isinstance(maze, Maze) else as_maze(maze, workers)
@@ -78,7 +84,8 @@ def plan(
 
     It never depends on the way in, so single calls and batches give the same cells.
     """
-    return (_first_to_suit if moves.costs else _remembered)(kind, want, shape, moves, ends, after)
+    is_plain = moves.costs is None and moves.lengths is None
+    return (_remembered if is_plain else _first_to_suit)(kind, want, shape, moves, ends, after)
 
 
 _judge = fixed_types(sample.judge)

@@ -48,7 +48,7 @@ NO_FLOATS = np.empty(0)
 _GAVE_UP = object()
 _ASKING = np.zeros(1, np.int64)
 _rooms: list[tuple[Words, NDArray[np.int32]]] = []  # for `fused`, and the same memory seen as cells
-_entries: dict[tuple[Any, Any], Any] = {}
+_entries: dict[Any, Any] = {}
 
 
 class NoRoomError(Exception):
@@ -69,11 +69,11 @@ def with_scratch(mark_words: int, stack_words: int, attempt: Callable[[Work], Re
     return result
 
 
-def _entry(kernel: Any, variant: Any, *examples: Any) -> Any:
-    """Return a kernel's entry point. `variant` stands for whatever changes its types."""
-    if (kernel, variant) not in _entries:
-        _entries[kernel, variant] = entry_point(kernel, *examples)
-    return _entries[kernel, variant]
+def _entry(kernel: Any, variant: Any, grid: Any, *examples: Any) -> Any:
+    """Return a kernel's entry point. `variant` stands for whatever else changes its types."""
+    if (key := (kernel, variant, type(grid))) not in _entries:
+        _entries[key] = entry_point(kernel, grid, *examples)
+    return _entries[key]
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from fastmaze.files.checks.outline import Outline
 from fastmaze.files.reading import Reading
 from fastmaze.grid.ends import Cell, EndOnWallError, as_cell, locate
-from fastmaze.grid.plane import Plane
 from fastmaze.maze import Maze
 
 _BOTH = (
@@ -105,19 +104,9 @@ def _from_openings(
     )
 
 
-def outermost_road(plane: Plane, which: str) -> Cell:
-    """Return the first or the last road cell in raster order."""
-    rows = np.flatnonzero(plane.packed_rows.any(axis=1))
-    if not len(rows):
-        raise ValueError("it has no road")
-    place = 0 if which == "first" else -1
-    row = int(rows[place])
-    return row, int(np.flatnonzero(plane.rows(slice(row, row + 1)))[place])
-
-
 def _on_road(reading: Reading, cell: Any, name: str) -> Cell:
     if isinstance(cell, str) and cell in ("first", "last"):
-        return outermost_road(reading.maze.plane, cell)
+        return reading.maze.plane.outermost_road(cell)
     cell = as_cell(cell, name)
     try:
         locate(reading.maze.plane, cell, name)

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from fastmaze.files.checks.choosing import outermost_road
 from fastmaze.files.reading import Reading
 from fastmaze.grid.ends import Cell, EndOnWallError, as_cell, cell_inside
 from fastmaze.grid.frame import Frame
 from fastmaze.grid.reshaping import checked_radius
+from fastmaze.grid.volume import Volume
 from fastmaze.maze import Maze
 
 _DIGITS = 9  # of a cell: 0.3 / 0.05 is meant to be 6
@@ -41,13 +41,26 @@ def _point(point: Any) -> tuple[float, float]:
 
 
 def ends(ground: Any, cells: Any, points: Any) -> list[Any]:
+    _check_axes(ground, _listed(cells))
     return _listed(cells) + [frame_of(ground).cell(*_point(point)) for point in _listed(points)]
+
+
+def _check_axes(ground: Any, cells: list[Any]) -> None:
+    for cell in cells:
+        if isinstance(cell, tuple) and {len(cell), len(ground.shape)} == {2, 3}:
+            wanted = (
+                "ROW,COL; for three dimensions, pass --volume"
+                if len(cell) == 3
+                else "LAYER,ROW,COL"
+            )
+            raise ValueError(f"{cell} is not a cell of it: give {wanted}")
 
 
 def resolved(ground: Any, end: Any) -> Any:
     """Turn `first` and `last` into cells."""
-    is_word = isinstance(end, str) and end in ("first", "last")
-    return outermost_road(ground.plane, end) if is_word else end
+    if not (isinstance(end, str) and end in ("first", "last")):
+        return end
+    return (ground if isinstance(ground, Volume) else ground.plane).outermost_road(end)
 
 
 def cleared(maze: Maze, radius: Any) -> Maze:

@@ -10,7 +10,7 @@ from fastmaze.files.land.common import Raster, extra
 from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Shape
 
-_CHUNK = 1024
+_CHUNKS = {2: 1024, 3: 128}  # their side, by the number of axes
 _TRANSFORM, _WKT = "spatial:transform", "proj:wkt2"
 _UP, _ACROSS = ("y", "lat", "latitude"), ("x", "lon", "longitude")
 
@@ -71,14 +71,16 @@ def read(path: str) -> Raster:
 def created(path: Path, shape: Shape, dtype: Any, never: float, frame: Frame | None) -> Any:
     """Return an array for a field. Totals barely compress, so none is."""
     place = {_TRANSFORM: list(frame.transform), "spatial:dimensions": ["y", "x"]} if frame else {}
-    return extra("zarr").create_array(
+    return extra(
+        "zarr"
+    ).create_array(
         path,
         shape=shape,
         dtype=dtype,
-        chunks=tuple(min(side, _CHUNK) for side in shape),
+        chunks=tuple(min(side, _CHUNKS[len(shape)]) for side in shape),
         fill_value=never,
         compressors=None,
         config={"write_empty_chunks": True},  # looking for one takes longer than writing it
-        dimension_names=("y", "x"),
+        dimension_names=("z", "y", "x")[-len(shape) :],
         attributes=place | ({_WKT: frame.crs} if frame and frame.crs else {}),
     )

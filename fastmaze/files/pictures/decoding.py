@@ -32,7 +32,7 @@ Image._decompression_bomb_check = _check_size
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
     token = _decoding.set(True)
     try:
         yield
@@ -59,30 +59,44 @@ def _has_more_pages(image: Any) -> bool:
     return False
 
 
+def opened(stream: Stream) -> Any:
+    with explained():
+        return Image.open(stream)
+
+
+def page_of(image: Image.Image, number: int) -> Image.Image:
+    with explained():
+        image.seek(number)
+        image.load()
+    return image
+
+
 def decode(stream: Stream) -> Image.Image:
     magic = stream.read(3)
     if re.fullmatch(rb"P[1-6]#", magic):  # Netpbm allows a comment here, and Pillow does not
         stream = io.BytesIO(magic[:2] + b" #" + stream.read())
     stream.seek(0)
     size = bytes_left(stream)
-    with _explained():
-        image = Image.open(stream)
+    image = opened(stream)
+    with explained():
         has_more_pages = _has_more_pages(image)
     if has_more_pages:
-        raise ValueError("it is a TIFF of several pages, and a maze is one; save that page alone")
+        raise ValueError(
+            "it is a TIFF of several pages; for a maze save one alone, and for 3-D pass --volume"
+        )
     pixels = image.width * image.height
     if image.tile and all(tile[0] in ("raw", "ppm", "ppm_plain") for tile in image.tile):
         whole_bytes = image.format == "PPM" and image.mode != "1"
         check_complete(pixels if whole_bytes else pixels // 8, size - min(t[2] for t in image.tile))
     memory.require(pixels * (1 if image.mode in ("1", "L", "P") else 4), "the picture")
-    with _explained():
+    with explained():
         image.load()
     return image
 
 
 def upright(image: Image.Image) -> Image.Image:
     """Return the picture as a viewer shows it."""
-    with _explained():
+    with explained():
         ImageOps.exif_transpose(image, in_place=True)
     if image.mode[0] == "I" and getattr(image, "tag_v2", {}).get(_PHOTOMETRIC) == _WHITE_IS_ZERO:
         return Image.fromarray(~np.asarray(image))  # Pillow inverts only shallow pixels

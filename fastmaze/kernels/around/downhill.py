@@ -79,7 +79,7 @@ def by_prices(
                     )
                 if not legal:
                     continue
-                other, axis = index + down * width + right, axis_of(down, right)
+                other, axis = index + down * width + right, axis_of(down, right, 0)
                 total = get_where(totals, other, legal)
                 left = costs_at(rules, other, legal) * every(length_of(rules, row + down, axis))
                 entered = cost * every(length_of(rules, row, axis))

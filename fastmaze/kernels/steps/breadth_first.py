@@ -21,7 +21,7 @@ from fastmaze.kernels.support import team
 from fastmaze.kernels.support.compiler import inline, kernel, subroutine
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between
 from fastmaze.kernels.support.intrinsics import keep_separate, shift_down, u
-from fastmaze.kernels.support.layout import Grid, Words, bit_at, offsets, plane_row
+from fastmaze.kernels.support.layout import Grid, Words, bit_at, layer_rows, least_steps, plane_row
 from fastmaze.kernels.support.marks import LINE, is_sparse, wipe_lines
 from fastmaze.kernels.support.protocol import (
     NO_ROOM,
@@ -48,7 +48,7 @@ _LATTICE_GAP = 2  # nearer ends could share a room before the first round
 @inline
 def _kept_words(grid: Grid, stack: Words) -> int:
     """Return the words before the states that are kept for pruning, if there is room for that."""
-    words = dead_ends.room(grid.road.size, grid.pitch)
+    words = dead_ends.room(grid)
     return words if 2 * words <= stack.size else 0
 
 
@@ -70,7 +70,7 @@ def _do(task: int, half: int, grid: Grid, work: Work) -> None:
     kept = stack[u(stack.size - _STATES - _kept_words(grid, stack)) : u(stack.size - _STATES)]
     if task == _ADVANCE:
         road = kept if stack[_IS_PRUNED] else grid.road
-        sides.advance(road, grid.pitch, stack, side, stack[_QUOTA], stack[_STRIDE])
+        sides.advance(road, grid, stack, side, stack[_QUOTA], stack[_STRIDE])
     elif task == _PRUNE:
         ends = side.state[END], _side(grid, work, 1 - half).state[END]
         corners = stack[_HAS_BLOCKS] != 0
@@ -150,8 +150,9 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: team.Rules) -> 
         return by_steps(1)
     for i in range(_STATES):
         stack[u(stack.size - 1 - i)] = 0
-    ground, (rows, cols) = sample.sample(grid, start, goal), offsets(start, goal, pitch)
-    parity = sample.room_parity(ground) if rows + cols > _LATTICE_GAP else sample.NO_LATTICE
+    ground, gap = sample.sample(grid, start, goal), least_steps(grid, start, goal)
+    may_hop = gap > _LATTICE_GAP and not layer_rows(grid)
+    parity = sample.room_parity(ground) if may_hop else sample.NO_LATTICE
     stride = stack[_STRIDE] = 1 if parity == sample.NO_LATTICE else 2
     stack[_HAS_BLOCKS] = not (rules.diagonal or sample.is_narrow(ground))
     hops.fill_moves(stack, pitch, stride)
@@ -166,7 +167,7 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: team.Rules) -> 
             if rules.board.size == 1:
                 count = WANTS_HELP
                 break
-            if dead_ends.room(road.size, pitch):
+            if dead_ends.room(grid):
                 if not _kept_words(grid, stack):
                     return by_steps(NO_ROOM)
                 task, stack[_IS_PRUNED] = _PRUNE, True
@@ -178,7 +179,7 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: team.Rules) -> 
         poll_between(POLL_STEPS >> 1, before, seen)
         if first[IS_FULL] or second[IS_FULL]:
             return by_steps(NO_ROOM)
-        could_meet = stride * (first[RADIUS] + second[RADIUS] + 1) >= rows + cols
+        could_meet = stride * (first[RADIUS] + second[RADIUS] + 1) >= gap
         if could_meet and sides.have_met(stack, one, other, stride):
             count = 1
             break

@@ -7,7 +7,7 @@ The tip of a dead end is on no route. Nor does a shortest route need the cell in
 from fastmaze.kernels.support.compiler import inline, subroutine
 from fastmaze.kernels.support.interrupts import poll_between
 from fastmaze.kernels.support.intrinsics import count_ones, keep_separate, shift_down, u
-from fastmaze.kernels.support.layout import Words
+from fastmaze.kernels.support.layout import Grid, Words, layer_rows
 
 _SMALLEST, _LARGEST = 64, 1 << 25  # words; past this, the memory of another plane matters more
 _BAND_WORDS = 1 << 12  # a band goes through all its passes while it is in cache
@@ -23,9 +23,11 @@ def _band_words(size: int, pitch: int) -> int:
 
 
 @inline
-def room(size: int, pitch: int) -> int:
+def room(grid: Grid) -> int:
     """Return the words that pruning a plane takes: a copy, and two bands a half. 0 means never."""
-    return size + 4 * _band_words(size, pitch) if _SMALLEST <= size <= _LARGEST else 0
+    size = grid.road.size
+    fits = _SMALLEST <= size <= _LARGEST and not layer_rows(grid)
+    return size + 4 * _band_words(size, grid.pitch) if fits else 0
 
 
 @inline

@@ -1,5 +1,7 @@
 """Depth-first search in the order left, right, up, down, a straight run at a time.
 
+In a volume, the layer before and the layer after come last.
+
 Left and right come first, so on entering a row the search runs to the wall, then backs up to the
 first cell with a way up or down. Within one word that is a few bit operations. The stack holds one
 *leg* for each such visit: the word, the bit where the route enters it and the bit where it leaves.
@@ -29,6 +31,7 @@ from fastmaze.kernels.support.layout import (
     Grid,
     Words,
     cell_at,
+    layer_words,
     run_rightwards,
 )
 from fastmaze.kernels.support.marks import note, wipe
@@ -64,10 +67,10 @@ def _left_of(entry: int, free: int) -> int:
 
 
 @subroutine
-def _walk(road: Words, pitch: int, start: int, goal: int, work: Work, most_legs: int) -> int:
+def _walk(road: Words, grid: Grid, start: int, goal: int, work: Work, most_legs: int) -> int:
     """Return the count of cells on the route, or a status. With `most_legs` 0, go to the end."""
     keep_separate()
-    visited, log, stack = work
+    (visited, log, stack), pitch, layer = work, grid.pitch, layer_words(grid)
     word, entry_index = start >> 6, start & 63
     entry = held = 1 << entry_index  # `held` is the part of this word that is on the route
     goal_word, goal_bit = goal >> 6, 1 << (goal & 63)
@@ -83,16 +86,26 @@ def _walk(road: Words, pitch: int, start: int, goal: int, work: Work, most_legs:
         free = road[u(word)] & ~visited[u(word)] | held
         up = road[u(word - pitch)] & ~visited[u(word - pitch)]
         down = road[u(word + pitch)] & ~visited[u(word + pitch)]
+        before = road[u(word - layer)] & ~visited[u(word - layer)] if layer else 0
+        after = road[u(word + layer)] & ~visited[u(word + layer)] if layer else 0
+        ways, forks = (
+            up | down | before | after,
+            up & down | (up | down) & (before | after) | before & after,
+        )
         left, right = _left_of(entry, free), run_rightwards(entry, free)
-        left_exits, right_exits = (up | down) & left, (up | down) & right
+        left_exits, right_exits = ways & left, ways & right
         goes_left = left_exits != 0
         walked = choose(goes_left, left | entry, left | right)
         leave = choose(
             goes_left, lowest_bit(left_exits), shift_down(TOP_BIT, leading_zeros(right_exits))
         )
         step = choose(up & leave != 0, -pitch, pitch)
+        if layer:
+            step = choose(
+                (up | down) & leave != 0, step, choose(before & leave != 0, -layer, layer)
+            )
         arrive, exits = leave, left_exits | right_exits
-        has_other_ways = (exits ^ leave | up & down & leave | (right ^ entry) & ~walked) != 0
+        has_other_ways = (exits ^ leave | forks & leave | (right ^ entry) & ~walked) != 0
 
         if rarely(((left | right) & (TOP_BIT | 1) != 0) | (word == goal_word)):
             has_other_ways = True
@@ -135,11 +148,11 @@ def _walk(road: Words, pitch: int, start: int, goal: int, work: Work, most_legs:
 def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcome:
     """Leave the route's legs in the stack for `trace`. A long search starts again, pruned."""
     road, pitch, (marks, log, stack) = grid.road, grid.pitch, work
-    kept = dead_ends.room(road.size, pitch)
+    kept = dead_ends.room(grid)
     trial = road.size // _WORDS_A_LEG if kept else 0
     if kept and has_long_runs(sample(grid, start, goal)):
         trial = 0
-    count = _walk(road, pitch, start, goal, work, trial)
+    count = _walk(road, grid, start, goal, work, trial)
     if count != UNFINISHED:
         return by_steps(count)
     if 2 * kept > stack.size:
@@ -147,7 +160,7 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcom
     for half in range(2):
         dead_ends.prune_half(road, pitch, (start, goal), half, False, _WORTH, stack[-kept:])
     pruned = stack[-kept:][: road.size]
-    return by_steps(_walk(pruned, pitch, start, goal, Work(marks, log, stack[:-kept]), 0))
+    return by_steps(_walk(pruned, grid, start, goal, Work(marks, log, stack[:-kept]), 0))
 
 
 @kernel

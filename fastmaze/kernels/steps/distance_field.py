@@ -20,7 +20,14 @@ from fastmaze.kernels.support import team
 from fastmaze.kernels.support.compiler import kernel, subroutine
 from fastmaze.kernels.support.interrupts import poll_every
 from fastmaze.kernels.support.intrinsics import keep_separate, u
-from fastmaze.kernels.support.layout import MARGIN, Grid, Words, bit_at, plane_row, set_bit
+from fastmaze.kernels.support.layout import (
+    Grid,
+    Words,
+    bit_at,
+    dense_row,
+    plane_row,
+    set_bit,
+)
 from fastmaze.kernels.support.protocol import FILLED, NO_ROOM, WANTS_HELP, Outcome, Query, Work
 
 _WRITE = 1  # the only task
@@ -32,11 +39,11 @@ _POLL_CHUNKS = 128
 
 
 @subroutine
-def _expand_chunk(pitch: int, seen: Words, stack: Words, head: int, tail: int) -> tuple[int, int]:
+def _expand_chunk(grid: Grid, seen: Words, stack: Words, head: int, tail: int) -> tuple[int, int]:
     keep_separate()
     end = head + CHUNK
     while head < min(tail, end):
-        tail = expand(pitch, seen, stack, tail, stack[u(head)])
+        tail = expand(grid, seen, stack, tail, stack[u(head)])
         head += 1
     return head, tail
 
@@ -45,10 +52,11 @@ def _expand_chunk(pitch: int, seen: Words, stack: Words, head: int, tail: int) -
 def _write(grid: Grid, field: NDArray[Any], stack: Words) -> None:
     """Write the levels of the entries from FIRST to END."""
     keep_separate()
-    padding, levels = 64 * grid.pitch - grid.width, stack[_LEVELS]
+    levels = stack[_LEVELS]
     for i in range(stack[_FIRST], stack[_END]):
         position = position_in(stack[u(i)], 0)
-        at = position - plane_row(position >> 6, grid.pitch) * padding - MARGIN * grid.width
+        row = plane_row(position >> 6, grid.pitch)
+        at = position - row * 64 * grid.pitch + dense_row(grid, row) * grid.width
         field[u(at)] = levels + level_of(stack[u(i)])
 
 
@@ -81,7 +89,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: team.Rules) -> Outcome:
         team.offer(rules.board, _WRITE)
         for _ in range(_SHARED_CHUNKS if rules.board.size else 1):
             if tail < room:
-                head, tail = _expand_chunk(pitch, seen, stack, head, tail)
+                head, tail = _expand_chunk(grid, seen, stack, head, tail)
         if team.is_left_undone(rules.board, _WRITE):
             _write(grid, query.field, stack)
         while head > first and levels + level_of(stack[u(head - 1)]) > limit:

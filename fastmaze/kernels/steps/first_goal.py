@@ -40,7 +40,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: None) -> Outcome:
     count = NO_ROUTE
     while count == NO_ROUTE and state[HEAD] < state[TAIL]:
         before = state[SEEN]
-        sides.advance(road, pitch, stack, side, sides.quota_after(before, 0), 1)
+        sides.advance(road, grid, stack, side, sides.quota_after(before, 0), 1)
         poll_between(POLL_STEPS >> 1, before, state[SEEN])
         if state[IS_FULL]:
             return by_steps(NO_ROOM)

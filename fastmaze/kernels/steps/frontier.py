@@ -16,7 +16,7 @@ from fastmaze.kernels.support.intrinsics import (
     store_four,
     u,
 )
-from fastmaze.kernels.support.layout import TOP_BIT, Words
+from fastmaze.kernels.support.layout import TOP_BIT, Grid, Words, layer_words
 
 CHUNK = 1024  # cells expanded between two looks at the room that is left
 CHUNK_ROOM = 8 * CHUNK + 4  # what a chunk can add to the queue
@@ -78,12 +78,17 @@ def across_edge(entry: int, spread: int) -> int:
 
 
 @inline
-def expand(pitch: int, seen: Words, stack: Words, tail: int, entry: int) -> int:
+def expand(grid: Grid, seen: Words, stack: Words, tail: int, entry: int) -> int:
     """Mark and enqueue the unseen neighbours of a cell, and return the new tail.
 
     `seen` is one plane, in which the walls are marked too.
     """
-    at, bit = entry >> WORD_SHIFT, 1 << (entry & 63)
+    at, bit, pitch = entry >> WORD_SHIFT, 1 << (entry & 63), grid.pitch
+    for step in (-layer_words(grid), layer_words(grid)):
+        if step:
+            stack[u(tail)] = entry + NEXT_LEVEL + (step << WORD_SHIFT)
+            tail += ~seen[u(at + step)] & bit != 0
+            seen[u(at + step)] |= bit
     sideways = ~seen[u(at)] & beside(bit)
     seen[u(at)] |= sideways
     up = ~seen[u(at - pitch)] & bit

@@ -14,15 +14,18 @@ import numpy as np
 from fastmaze.kernels.steps.frontier import NEXT_LEVEL, WORD_SHIFT, enqueue, level_of
 from fastmaze.kernels.support.compiler import inline
 from fastmaze.kernels.support.intrinsics import choose, rarely, shift_down, u, word_at_byte
-from fastmaze.kernels.support.layout import Words, bit_at
+from fastmaze.kernels.support.layout import Grid, Words, bit_at, layer_words
 
 PLANES = 2
 _CELL_SHIFT = 5  # from a position to its word of marks
 
-# Headings count from 1: the four straight moves, the four round a corner, and then that of an end.
-_MOVES = ((0, 0), (0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0))
+# Headings count from 1: the four straight moves, the four round a corner, that of an end, and in a
+# volume those to the layer before and to the layer after.
+_MOVES = [(0, 0), (0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)] + [
+    (0, 0)
+] * 3
 _DOWNS, _RIGHTS = np.array(_MOVES).T.copy()
-_FIRST_CORNER, _AT_END = 5, 9
+_FIRST_CORNER, _AT_END, _BEFORE, _AFTER = 5, 9, 10, 11
 _CORNER_CELLS = 0b101_000_101  # of a *window*, the 3 × 3 cells round a cell
 
 
@@ -98,9 +101,33 @@ def fill_moves(stack: Words, pitch: int, stride: int) -> None:
 
 
 @inline
+def _window(road: Words, pitch: int, here: int) -> int:
+    byte, bit = here - 1 >> 3, here - 1 & 7
+    window = shift_down(word_at_byte(road, byte - 8 * pitch), bit) & 7
+    window += 8 * (shift_down(word_at_byte(road, byte), bit) & 7)
+    return window + 64 * (shift_down(word_at_byte(road, byte + 8 * pitch), bit) & 7)
+
+
+@inline
+def _through_layers(
+    grid: Grid, stack: Words, tail: int, entry: int, is_new: int
+) -> tuple[int, int]:
+    """Enqueue the moves to other layers. Return the tail, and the ways not worth going in this one.
+
+    After a move between layers, those are the ways that were open before it.
+    """
+    here, heading, layer = position_in(entry), entry >> 2 & 15, 64 * layer_words(grid)
+    for onwards, step in ((_BEFORE, -layer), (_AFTER, layer)):
+        stack[u(tail)] = (entry & -64) + _onwards(onwards, step)
+        tail += is_new & bit_at(grid.road, here + step) & (heading != onwards ^ 1)
+    behind = _window(grid.road, grid.pitch, here + choose(heading == _BEFORE, layer, -layer))
+    return tail, choose(heading >= _BEFORE, _WAYS[u(behind)] >> 4 * _AT_END, 0)
+
+
+@inline
 def take(
     road: Words,
-    pitch: int,
+    grid: Grid,
     marks: Words,
     stack: Words,
     tail: int,
@@ -109,14 +136,14 @@ def take(
     stride: int,
 ) -> tuple[int, int]:
     """Mark a cell and enqueue its hops. Return the new tail, and 1 if it is road and was unseen."""
-    here = position_in(entry)
-    byte, bit = here - 1 >> 3, here - 1 & 7
-    window = shift_down(word_at_byte(road, byte - 8 * pitch), bit) & 7
-    window += 8 * (shift_down(word_at_byte(road, byte), bit) & 7)
-    window += 64 * (shift_down(word_at_byte(road, byte + 8 * pitch), bit) & 7)
+    here, pitch = position_in(entry), grid.pitch
+    window = _window(road, pitch, here)
     is_new = (mark_at(marks, here, stride) == 0) & window >> 4
     marks[u(word_of(entry))] |= mark_of(entry, levels, stride) & -is_new
     ways = shift_down(_WAYS[u(512 * (stride - 1) + window)], entry) & 15 & -is_new
+    if layer_words(grid):
+        tail, needless = _through_layers(grid, stack, tail, entry, is_new)
+        ways &= ~needless
     tail = enqueue(stack, tail, entry & -64, ways)
     if stride == 2 and rarely(window & _CORNER_CELLS & -is_new != 0):
         for heading in range(_FIRST_CORNER, _AT_END):
@@ -138,9 +165,10 @@ def room_before(road: Words, pitch: int, marks: Words, room: int) -> tuple[int, 
 
 
 @inline
-def cell_before(pitch: int, marks: Words, cell: int, level: int) -> int:
+def cell_before(grid: Grid, marks: Words, cell: int, level: int) -> int:
     """Return a neighbour of `cell` on `level`, which is one less than its own."""
-    before = cell + 64 * pitch
-    for other in (cell - 64 * pitch, cell + 1, cell - 1):
-        before = choose(mark_at(marks, other, 1) == level & 2 | 1, other, before)
+    before, layer = cell + 64 * grid.pitch, 64 * layer_words(grid)
+    for step in (layer, -layer, -64 * grid.pitch, 1, -1):
+        if step:
+            before = choose(mark_at(marks, cell + step, 1) == level & 2 | 1, cell + step, before)
     return before

@@ -25,8 +25,10 @@ from fastmaze.kernels.support.intrinsics import (
 )
 from fastmaze.kernels.support.layout import (
     MARGIN,
+    Grid,
     Words,
-    pitch_of,
+    dense_row,
+    layer_rows,
     run_rightwards,
     run_starts,
     without_first_run,
@@ -99,11 +101,14 @@ def join_band(
 
 
 @kernel
-def join_seam(road: Words, pitch: int, first_word: int, run: int, parents: Labels) -> None:
-    """Join the first row of a band to the row above it."""
-    run_above = run - count_runs(road, first_word - pitch, first_word)
-    for word in range(first_word, first_word + pitch):
-        here, above = road[u(word)], road[u(word - pitch)]
+def join_seam(
+    road: Words, stride: int, first_word: int, end_word: int, run: int, parents: Labels
+) -> None:
+    """Join the runs of some words to those a `stride` before them: a row, or a layer."""
+    run_above = run - count_runs(road, first_word - stride, first_word)
+    for word in range(first_word, end_word):
+        here, above = road[u(word)], road[u(word - stride)]
+        poll_every(_POLL_WORDS, word)
         _unite_touching(parents, above, run_above, here, run, run_starts(here & above))
         run += count_ones(run_starts(here))
         run_above += count_ones(run_starts(above))
@@ -135,13 +140,15 @@ def _paint_runs(out: Labels, at: int, cells: int, labels: Labels, run: int, pain
 
 @kernel
 def paint_band(
-    road: Words, width: int, first_word: int, end_word: int, run: int, labels: Labels, out: Labels
+    grid: Grid, first_word: int, end_word: int, run: int, labels: Labels, out: Labels
 ) -> None:
     """Write the labels of some rows to flat `out`, with 0 on walls."""
-    pitch = pitch_of(width)
+    road, pitch, width, layer = grid.road, grid.pitch, grid.width, layer_rows(grid)
     for row in range(first_word // pitch, end_word // pitch):
+        if layer and not MARGIN <= row % layer < layer - MARGIN:
+            continue
         for across in range(pitch):
-            word, at = row * pitch + across, (row - MARGIN) * width + 64 * across
+            word, at = row * pitch + across, dense_row(grid, row) * width + 64 * across
             cells = road[u(word)]
             runs = count_ones(run_starts(cells))
             painted = differing = 0
@@ -162,10 +169,10 @@ def paint_band(
 @kernel
 def label_at_once(values: bytes, width: int, room: Words, out: Labels) -> int:
     """Label a tiny grid into flat int32 `out`, as `fused` searches one. Return the count."""
-    (road, _, height, _), work = parts_of(room, pack_into(room, values, width), width)
-    first, end = MARGIN, MARGIN + height
+    grid, work = parts_of(room, pack_into(room, values, width), width)
+    road, first, end = grid.road, MARGIN, MARGIN + grid.height
     parents = work.stack.view(np.int32)[: count_runs(road, first, end)]
     join_band(road, 1, first, end, 0, parents)
     count = number_roots(parents)
-    paint_band(road, width, first, end, 0, parents, out)
+    paint_band(grid, first, end, 0, parents, out)
     return count

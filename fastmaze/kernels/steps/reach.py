@@ -8,6 +8,7 @@ from fastmaze.kernels.support.layout import (
     TOP_BIT,
     Grid,
     Words,
+    layer_words,
     offsets,
     over_edge,
     plane_row,
@@ -43,7 +44,7 @@ def spread(
     centre_col, target_col = (centre >> 6) - centre_row * pitch, (target >> 6) - target_row * pitch
     first_word, end_word = (centre_row - reach) * pitch, (centre_row + reach + 1) * pitch
     near, far = _push(stack, 0, 1, source >> 6, 1 << (source & 63)), stack.size - 2
-    outcome = NO_ROUTE
+    outcome, layer = NO_ROUTE, layer_words(grid)
     while near or far < stack.size - 2:
         if near:
             near -= 2
@@ -66,6 +67,10 @@ def spread(
             visits = note(log, visits, word)
             behind = word - onwards
             near = _push(stack, near, 1, behind, got & road[u(behind)] & ~seen[u(behind)])
+            for way in (-layer, layer):  # the layer towards the target comes second, so goes first
+                other = word + choose(onwards > 0, way, -way)
+                if layer:
+                    near = _push(stack, near, 1, other, got & road[u(other)] & ~seen[u(other)])
             if rarely(got & (TOP_BIT | 1) != 0):
                 col = word - plane_row(word, pitch) * pitch
                 for side in (-1, 1):

@@ -43,7 +43,7 @@ class Sample(NamedTuple):
 
 @subroutine
 def sample(grid: Grid, start: int, goal: int) -> Sample:
-    road, pitch, height, _ = grid
+    road, pitch, height = grid.road, grid.pitch, grid.height
     rows, cols = offsets(start, goal, pitch)
     margin = _LEAST_MARGIN + (rows + cols) // 4
     first_row = plane_row(min(start, goal) >> 6, pitch)

@@ -12,7 +12,7 @@ from fastmaze.kernels.steps.frontier import CHUNK, CHUNK_ROOM, FRONT, level_of, 
 from fastmaze.kernels.support.compiler import inline, subroutine
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
 from fastmaze.kernels.support.intrinsics import keep_separate, u
-from fastmaze.kernels.support.layout import Grid, Words
+from fastmaze.kernels.support.layout import Grid, Words, layer_rows
 
 # The words of a side's state. First come places in the stack: the last round's cells end at KEPT.
 KEPT, HEAD, TAIL = range(3)
@@ -37,24 +37,24 @@ class Side(NamedTuple):
 
 @inline
 def _take_all(
-    road: Words, pitch: int, stack: Words, side: Side, end: int, stride: int
+    road: Words, grid: Grid, stack: Words, side: Side, end: int, stride: int
 ) -> tuple[int, int, int]:
     kept, head, tail = side.state[KEPT], side.state[HEAD], side.state[TAIL]
     levels = side.state[LEVELS]
     while head < min(tail, end):
         entry = stack[u(kept)] = stack[u(head)]
-        tail, is_new = hops.take(road, pitch, side.marks, stack, tail, entry, levels, stride)
+        tail, is_new = hops.take(road, grid, side.marks, stack, tail, entry, levels, stride)
         kept, head = kept + is_new, head + 1
     return kept, head, tail
 
 
 @subroutine
-def _take_chunk(road: Words, pitch: int, stack: Words, side: Side, end: int, stride: int) -> None:
+def _take_chunk(road: Words, grid: Grid, stack: Words, side: Side, end: int, stride: int) -> None:
     keep_separate()
-    if stride == 2:  # a constant argument gives each its own code
-        places = _take_all(road, pitch, stack, side, end, 2)
+    if stride == 2 and not layer_rows(grid):  # a constant argument gives each its own code
+        places = _take_all(road, grid, stack, side, end, 2)
     else:
-        places = _take_all(road, pitch, stack, side, end, 1)
+        places = _take_all(road, grid, stack, side, end, 1)
     side.state[KEPT], side.state[HEAD], side.state[TAIL] = places
 
 
@@ -65,7 +65,7 @@ def quota_after(seen: int, widest: int) -> int:
 
 
 @inline
-def advance(road: Words, pitch: int, stack: Words, side: Side, quota: int, stride: int) -> None:
+def advance(road: Words, grid: Grid, stack: Words, side: Side, quota: int, stride: int) -> None:
     """Take `quota` entries, and then the rest of their last level."""
     state, _, log, front, limit = side
     state[LEVELS] += slide(stack, front, state[HEAD], state[TAIL])
@@ -75,7 +75,7 @@ def advance(road: Words, pitch: int, stack: Words, side: Side, quota: int, strid
         if state[TAIL] + CHUNK_ROOM > limit:
             state[IS_FULL] = True
             return
-        _take_chunk(road, pitch, stack, side, min(end, state[HEAD] + CHUNK), stride)
+        _take_chunk(road, grid, stack, side, min(end, state[HEAD] + CHUNK), stride)
         last = level_of(stack[u(state[HEAD] - 1)])
         while state[HEAD] <= end < state[TAIL] and level_of(stack[u(end)]) == last:
             end += 1
@@ -137,7 +137,7 @@ def walk_back(grid: Grid, stack: Words, side: Side, way: int, stride: int) -> No
         if stride == 2:
             stack[u(at + way)], here = hops.room_before(grid.road, grid.pitch, side.marks, here)
         else:
-            here = hops.cell_before(grid.pitch, side.marks, here, level)
+            here = hops.cell_before(grid, side.marks, here, level)
         at += way * stride
         stack[u(at)] = here
         poll_every(POLL_STEPS, level)

@@ -6,12 +6,15 @@ one wall bit, and `MARGIN` rows of wall lie above and below: no loop needs to te
 
 A *position* counts bits from the start of the plane: `position >> 6` is its word, and its
 neighbours are at ±1 and ±64 * pitch. A *cell* is a (row, col) pair of int32 held as one int64.
+
+A volume is the planes of its layers end to end, with one of wall before and after them: one tall
+plane, in which a layer is one more stride.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 from fastmaze.kernels.support.compiler import inline, kernel
@@ -46,6 +49,32 @@ class Grid(NamedTuple):
     width: int
 
 
+class Layers(NamedTuple):
+    """The `Grid` of a volume."""
+
+    road: Words
+    pitch: int
+    height: int
+    width: int
+    layer_rows: int
+
+
+def layer_rows(fields: Any) -> int:
+    """Return the rows from one layer to the next. In 2-D that is a constant 0, which is free."""
+    return getattr(fields, "layer_rows", 0)
+
+
+@overload(layer_rows, jit_options={"_nrt": False, "forceinline": True})
+def _layer_rows(fields):  # type: ignore[no-untyped-def]
+    has_layers = "layer_rows" in fields.fields
+    return (lambda fields: fields.layer_rows) if has_layers else (lambda fields: 0)
+
+
+@inline
+def layer_words(grid: Grid) -> int:
+    return layer_rows(grid) * grid.pitch
+
+
 @register_jitable(_nrt=False)
 def pitch_of(width: int) -> int:
     return (width >> 6) + 1
@@ -78,6 +107,24 @@ def offsets(start: int, goal: int, pitch: int) -> tuple[int, int]:
     """Return how many rows and how many columns lie between two positions."""
     rows = plane_row(goal >> 6, pitch) - plane_row(start >> 6, pitch)
     return abs(rows), abs(goal - start - rows * pitch * 64)
+
+
+@inline
+def least_steps(grid: Grid, start: int, goal: int) -> int:
+    rows, cols = offsets(start, goal, grid.pitch)
+    if not layer_rows(grid):
+        return rows + cols
+    layer, row = divmod(plane_row(start >> 6, grid.pitch), layer_rows(grid))
+    other_layer, other_row = divmod(plane_row(goal >> 6, grid.pitch), layer_rows(grid))
+    return abs(layer - other_layer) + abs(row - other_row) + cols
+
+
+@inline
+def dense_row(grid: Grid, row: int) -> int:
+    """Return the place of a row of the plane among those of the user's array."""
+    if not layer_rows(grid):
+        return row - MARGIN
+    return row - MARGIN - layer_rows(grid) - 2 * MARGIN * (plane_row(row, layer_rows(grid)) - 1)
 
 
 @inline

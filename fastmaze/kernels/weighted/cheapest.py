@@ -6,7 +6,7 @@ waits in a heap instead. So a cell is expanded at most once out of order and onc
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,9 @@ from fastmaze.kernels.support.layout import (
     Words,
     bit_at,
     cell_at,
+    layer_rows,
     pitch_of,
+    plane_row,
     position_of,
     row_and_col,
     separation,
@@ -56,10 +58,25 @@ class _Queues(NamedTuple):
     late: Words  # and one for what lies beyond the ring
 
 
+class _Step(NamedTuple):
+    """A cell that is being expanded."""
+
+    totals: Totals
+    rules: Rules
+    stack: Words
+    cell: int
+    place: int  # its index
+    total: float
+    cost: float
+    lengths: tuple[float, float, float]
+    pays: int
+
+
 class _Aim(NamedTuple):
     goal: int
     longer: float  # the weights of the longer and the shorter gap to the goal
     shorter: float
+    shortest: float  # in a volume
 
 
 BUCKETS_A_COST = 8
@@ -68,18 +85,25 @@ TINIEST = 1e-300  # the narrowest bucket whose inverse is finite, with room to s
 # Among totals of this many buckets, rounding can make a move cheaper than the pull of the goal. A*
 # would then search cells over and over, so it starts again with no pull.
 _COARSE = 2.0**40
-_ROOT_TWO = math.sqrt(2)
+_ROOT_TWO, _ROOT_THREE = math.sqrt(2), math.sqrt(3)
 # The stack holds the levels' scale, the cells to expand, those that they improve, then the queues.
 _ORIGIN, _SCALE, _LEVEL = range(walks.HEADER - 3, walks.HEADER)
 _LIVE = walks.HEADER
 _FOUND = _LIVE + BLOCK
-_FOUND_SIZE = 4 * BLOCK
+_FOUND_SIZE = 13 * BLOCK  # half a block of cells, with up to 26 moves each
 
 
 @inline
-def _estimate(total: int, cell: int, aim: _Aim) -> float:
-    longer, shorter = separation(cell, aim.goal)
-    return float_of(total) + (aim.longer * longer + aim.shorter * shorter)
+def _estimate(total: int, cell: int, aim: _Aim, layer: int) -> float:
+    if not layer:
+        longer, shorter = separation(cell, aim.goal)
+        return float_of(total) + (aim.longer * longer + aim.shorter * shorter)
+    own, goals = plane_row(row_and_col(cell)[0], layer), plane_row(row_and_col(aim.goal)[0], layer)
+    longer, shorter = separation(cell - own * layer, aim.goal - goals * layer)
+    deep = abs(own - goals)
+    middle = max(shorter, min(longer, deep))
+    pull = aim.longer * max(longer, deep) + aim.shorter * middle + aim.shortest * min(shorter, deep)
+    return float_of(total) + pull
 
 
 @inline
@@ -88,19 +112,48 @@ def _cost(rules: Rules, index: int) -> float:
 
 
 @inline
-def _relax(step: Any, count: int, legal: int, down: int, right: int) -> int:
-    """Try one move, and list the cell entered if that improves it. An illegal move stays put."""
-    totals, rules, stack, cell, index, total, cost, lengths, pays = step
-    is_legal, axis = legal >> right + 1 & 1 != 0, axis_of(down, right)
+def _enter(
+    step: _Step, count: int, is_legal: bool, down: int, right: int, here: float, there: float
+) -> int:
+    """Try a move, whose halves have these lengths, and list its cell if that improves it.
+
+    An illegal move stays put.
+    """
+    totals, rules, stack, cell, index, total, cost, _, pays = step
     index += choose(is_legal, down * rules.width + right, 0)
-    length = lengths[axis]
-    if pays == BOTH and down:
-        length = length_of(rules, row_and_col(cell)[0] + down * is_legal, axis)
-    new = after(total, cost * lengths[axis], _cost(rules, index) * length, pays, rules.lift)
+    new = after(total, cost * here, _cost(rules, index) * there, pays, rules.lift)
     old = float_of(total_at(totals, index))
     totals.words[u(index)] = bits_of(new if new < old else old) ^ totals.blank  # with no branch
     stack[u(_FOUND + count)] = cell + down * NEXT_ROW + right * NEXT_COL
     return count + (new < old)
+
+
+@inline
+def _relax(step: _Step, count: int, legal: int, down: int, right: int) -> int:
+    is_legal, axis = legal >> right + 1 & 1 != 0, axis_of(down, right, 0)
+    here = there = step.lengths[axis]
+    if step.pays == BOTH and down:
+        there = length_of(step.rules, row_and_col(step.cell)[0] + down * is_legal, axis)
+    return _enter(step, count, is_legal, down, right, here, there)
+
+
+@inline
+def _relax_layer(step: _Step, count: int, legal: tuple[int, int, int], rows: int) -> int:
+    """Try the moves to the layer that is so many rows on."""
+    for down in range(-1, 2):
+        for right in range(-1, 2):
+            if step.rules.diagonal or not down | right:
+                length = length_of(step.rules, 0, axis_of(down, right, 1))
+                count = _enter(
+                    step,
+                    count,
+                    legal[down + 1] >> right + 1 & 1 != 0,
+                    rows + down,
+                    right,
+                    length,
+                    length,
+                )
+    return count
 
 
 @inline
@@ -113,13 +166,17 @@ def _expand(road: Words, totals: Totals, rules: Rules, stack: Words, live: int, 
         total, cost = float_of(total_at(totals, index)), _cost(rules, index)
         if pays == BOTH:
             lengths = lengths_of(rules, row_and_col(cell)[0])
-        step = totals, rules, stack, cell, index, total, cost, lengths, pays
-        above, level, below = walks.around(road, rules, cell)
+        step = _Step(totals, rules, stack, cell, index, total, cost, lengths, pays)
+        above, level, below = walks.around(road, rules, cell, 0)
         count = _relax(step, _relax(step, count, level, 0, -1), level, 0, 1)
         count = _relax(step, _relax(step, count, above, -1, 0), below, 1, 0)
         if rules.diagonal:
             count = _relax(step, _relax(step, count, above, -1, -1), above, -1, 1)
             count = _relax(step, _relax(step, count, below, 1, -1), below, 1, 1)
+        for deep in (-1, 1):
+            if layer_rows(rules):
+                legal, rows = walks.around(road, rules, cell, deep), deep * layer_rows(rules)
+                count = _relax_layer(step, count, legal, rows)
     return count
 
 
@@ -140,6 +197,10 @@ def _take_block(
             prefetch(road, position_of(row + down, col, pitch_of(width)) >> 6)
             prefetch(totals.words, index + down * width)
             prefetch(costs, (index + down * width) * (costs.size > 0))
+            for deep in (-layer_rows(rules), layer_rows(rules)):
+                if deep and (rules.diagonal or not down):
+                    prefetch(totals.words, index + (down + deep) * width)
+                    prefetch(costs, (index + (down + deep) * width) * (costs.size > 0))
     return live
 
 
@@ -214,14 +275,22 @@ def _advance(stack: Words, queues: _Queues) -> bool:
 
 @kernel
 def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
-    (road, pitch, height, width), (marks, log, stack) = grid, work
+    (road, pitch, height, width), (marks, log, stack) = (
+        (grid.road, grid.pitch, grid.height, grid.width),
+        work,
+    )
     field, span = query.field, max(rules.typical, TINIEST) / BUCKETS_A_COST
     totals = Totals(field.view(np.int64), 0) if field.size else Totals(marks[:], INFINITY)
-    aim = aimless = _Aim(0, 0.0, 0.0)
+    aim = aimless = _Aim(0, 0.0, 0.0, 0.0)
     if query.goals.size == 1:
         pull = max(0.0, rules.least - span)  # so that each move leaves its bucket
         shorter = pull * (_ROOT_TWO - 1 if rules.diagonal else 1.0)
-        aim = _Aim(cell_at(query.goals[0], pitch), pull, shorter)
+        aim = _Aim(
+            cell_at(query.goals[0], pitch),
+            pull,
+            shorter,
+            pull * (_ROOT_THREE - _ROOT_TWO if rules.diagonal else 1.0),
+        )
     ring, soon, late = queues = _empty_queues(stack, span)
     goals = marks[:0] if field.size else marks[64 * road.size :]
     walks.mark_goals(query.goals, goals, stack)
@@ -237,7 +306,9 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
         elif _due(stack, _first(nearer)) < stack[_LEVEL] + 1:
             key, cell = nearer[1], nearer[2]
             nearer[0] = heap.pop(nearer[1:], nearer[0])
-            estimate = _estimate(total_at(totals, index_of(cell, width)), cell, aim)
+            estimate = _estimate(
+                total_at(totals, index_of(cell, width)), cell, aim, layer_rows(rules)
+            )
             stack[_LIVE], live = cell, int(bits_of(estimate) == key)
         else:
             to_goal = float_of(stack[walks.BEST_TOTAL])
@@ -255,7 +326,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
         for cell in stack[_FOUND : _FOUND + count]:
             index = index_of(cell, width)
             total, notes = total_at(totals, index), note(log, notes, index)
-            estimate = _estimate(total, cell, aim)
+            estimate = _estimate(total, cell, aim, layer_rows(rules))
             row, col = row_and_col(cell)
             if goals.size and rarely(bit_at(goals, position_of(row, col, pitch)) != 0):
                 walks.reach_goal(stack, position_of(row, col, pitch), total)

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from fastmaze.kernels.support.compiler import inline
 from fastmaze.kernels.support.intrinsics import u
-from fastmaze.kernels.support.layout import Words
+from fastmaze.kernels.support.layout import Words, layer_rows
 from fastmaze.kernels.weighted.lanes import Lanes, every, larger, raised, value_at, values_at
 
 Costs = NDArray[Any]  # flat, in the order of the grid's cells
 Field = NDArray[np.float64]  # likewise
 
 ENTERED, LEFT, BOTH = range(3)  # the cell whose cost a move pays
-ACROSS, DOWN, SLANT = range(3)  # the lengths of a row
+ACROSS, DOWN, SLANT = range(3)  # the lengths of a row; a volume has four more, between layers
 INFINITY = 0x7FF << 52  # its bits
 
 
@@ -35,9 +35,13 @@ class Rules(NamedTuple):
     board: Words  # for `team`
 
 
+# Those of a volume. `layout.layer_rows` reads the last.
+LayerRules: Any = NamedTuple("LayerRules", [*Rules.__annotations__.items(), ("layer_rows", int)])
+
+
 @inline
 def length_of(rules: Rules, row: int, axis: int) -> float:
-    return rules.lengths[u(3 * row * (rules.lengths.size > 3) + axis)]
+    return rules.lengths[u(3 * row * (rules.lengths.size > 3 and not layer_rows(rules)) + axis)]
 
 
 @inline
@@ -46,8 +50,8 @@ def lengths_of(rules: Rules, row: int) -> tuple[float, float, float]:
 
 
 @inline
-def axis_of(down: int, right: int) -> int:
-    return SLANT if down and right else DOWN if down else ACROSS
+def axis_of(down: int, right: int, deep: int) -> int:
+    return (right != 0) + 2 * (down != 0) + 4 * (deep != 0) - 1
 
 
 @inline

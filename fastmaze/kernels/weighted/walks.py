@@ -20,6 +20,7 @@ from fastmaze.kernels.support.layout import (
     Words,
     bits_from,
     cell_at,
+    layer_rows,
     pitch_of,
     position_of,
     row_and_col,
@@ -53,7 +54,7 @@ def index_of(cell: int, width: int) -> int:
 
 
 @inline
-def around(road: Words, rules: Rules, cell: int) -> tuple[int, int, int]:
+def _in_layer(road: Words, rules: Rules, cell: int) -> tuple[int, int, int]:
     """Return bits for the moves that are legal: three above the cell, three level, three below."""
     (row, col), pitch = row_and_col(cell), pitch_of(rules.width)
     corner = position_of(row - 1, col - 1, pitch)
@@ -65,6 +66,17 @@ def around(road: Words, rules: Rules, cell: int) -> tuple[int, int, int]:
         level,
         below & (level & -(below >> 1 & 1) | cuts),
     )
+
+
+@inline
+def around(road: Words, rules: Rules, cell: int, deep: int) -> tuple[int, int, int]:
+    """Return those bits for the moves that also go `deep` layers on. Their box must be road."""
+    above, level, below = _in_layer(road, rules, cell)
+    if not deep:
+        return above, level, below
+    far_above, far_level, far_below = _in_layer(road, rules, cell + deep * layer_rows(rules))
+    level &= far_level & -(far_level >> 1 & 1)
+    return above & far_above & -(level >> 1 & 1), level, below & far_below & -(level >> 1 & 1)
 
 
 @inline
@@ -91,7 +103,8 @@ def reach_goal(stack: Words, goal: int, total: int) -> None:
 def _moved(rules: Rules, total: float, cell: int, other: int, lift: int) -> float:
     """Return a total after the move from `cell` to its neighbour."""
     (row, col), (other_row, other_col) = row_and_col(cell), row_and_col(other)
-    axis = axis_of(other_row - row, other_col - col)
+    deep = layer_rows(rules) if abs(other_row - row) > 1 else 0
+    axis = axis_of(abs(other_row - row) - deep, other_col - col, deep)
     left = cost_at(rules, index_of(cell, rules.width)) * length_of(rules, row, axis)
     entered = cost_at(rules, index_of(other, rules.width)) * length_of(rules, other_row, axis)
     return after(total, left, entered, rules.pays, lift)
@@ -107,22 +120,34 @@ def finish(stack: Words, first: int, count: int, rules: Rules, total: float) -> 
 
 
 @subroutine
+def _before(road: Words, totals: Totals, rules: Rules, cell: int, deep: int) -> int:
+    """Return the first neighbour, `deep` layers on, that a cell's total came from, or the cell."""
+    own, legal = (
+        float_of(total_at(totals, index_of(cell, rules.width))),
+        around(road, rules, cell, deep),
+    )
+    for move in range(0 if deep else 1, 9 if rules.diagonal else 1 if deep else 5):
+        down, right = STEPS[move, 0], STEPS[move, 1]
+        if legal[down + 1] >> right + 1 & 1:
+            other = cell + (down + deep * layer_rows(rules)) * NEXT_ROW + right * NEXT_COL
+            total = float_of(total_at(totals, index_of(other, rules.width)))
+            if total < own and _moved(rules, total, other, cell, rules.lift) <= own:
+                return other
+    return cell
+
+
+@subroutine
 def walk_back(road: Words, totals: Totals, rules: Rules, stack: Words, first: int) -> Outcome:
     """Go from the best goal to a cell whose total no neighbour accounts for, which is a source."""
     if stack[BEST_TOTAL] == INFINITY:
         return NO_ROUTE, 0.0
     width, cell = rules.width, cell_at(stack[_BEST_GOAL], pitch_of(rules.width))
     for at in range(first, stack.size):
-        stack[u(at)], legal = cell, around(road, rules, cell)
-        own, before = float_of(total_at(totals, index_of(cell, width))), cell
-        for move in range(1, 9 if rules.diagonal else 5):
-            down, right = STEPS[move, 0], STEPS[move, 1]
-            if legal[down + 1] >> right + 1 & 1:
-                other = cell + down * NEXT_ROW + right * NEXT_COL
-                total = float_of(total_at(totals, index_of(other, width)))
-                if total < own and _moved(rules, total, other, cell, rules.lift) <= own:
-                    before = other
-                    break
+        stack[u(at)], own = cell, float_of(total_at(totals, index_of(cell, width)))
+        before = _before(road, totals, rules, cell, 0)
+        for deep in (-1, 1):
+            if layer_rows(rules) and before == cell:
+                before = _before(road, totals, rules, cell, deep)
         if before == cell:
             return finish(stack, first, at - first + 1, rules, own)
         cell = before

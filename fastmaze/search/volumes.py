@@ -1,0 +1,95 @@
+"""The searches of a `Volume`: voxels become cells of its plane, and the answers go back."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze.grid.costs import STRAIGHT_MOVES, Costs, Moves, as_costs, as_flag
+from fastmaze.grid.ends import cell_inside, some_cells
+from fastmaze.grid.plane import bands
+from fastmaze.grid.volume import Volume
+from fastmaze.kernels.support.layout import Words
+from fastmaze.route import Route
+from fastmaze.runtime import memory
+from fastmaze.search import floods, run
+from fastmaze.search.engine import Want
+
+
+def _moves(volume: Volume, diagonal: Any, costs: Any, workers: int | None) -> Moves:
+    """Steps that are all of one length are counted, and scaled afterwards."""
+    diagonal = as_flag(diagonal, "diagonal")
+    if costs is None:
+        is_even = not diagonal and len(set(volume.spacing)) == 1
+        return STRAIGHT_MOVES if is_even else Moves(diagonal, lengths=volume.lengths)
+    if (costs := as_costs(costs)).shape != volume.shape:
+        raise ValueError(f"costs must have the volume's shape, {volume.shape}, not {costs.shape}")
+    padded, voxels = volume.padded(np.float64, "a copy of the costs")
+    voxels[...] = costs
+    return Moves(diagonal, Costs(volume.plane, padded, None, workers), lengths=volume.lengths)
+
+
+def _end(volume: Volume, cell: Any, name: str) -> int:
+    return volume.positions(np.array([cell_inside(cell, volume.shape, name)]), name).item()
+
+
+def _in_voxels(volume: Volume, moves: Moves, route: Route | None) -> Route | None:
+    if route is None or not len(route):
+        return route
+    cells = volume.voxels(route.cells)
+    return Route(cells, volume.length_of(cells) if moves is STRAIGHT_MOVES else route.cost)
+
+
+def route(
+    want: Want, volume: Any, start: Any, goal: Any, diagonal: Any, costs: Any, workers: int | None
+) -> Route | None:
+    ends = _end(volume, start, "start"), _end(volume, goal, "goal")
+    moves = _moves(volume, diagonal, costs, workers) if want == "shortest" else STRAIGHT_MOVES
+    return _in_voxels(volume, moves, run.between(volume, want, moves, *ends, workers))
+
+
+def nearest(volume: Any, start: Any, goals: Any, diagonal: Any, costs: Any) -> Route | None:
+    source, moves = _end(volume, start, "start"), _moves(volume, diagonal, costs, None)
+    targets = volume.positions(some_cells(goals, volume.shape, "goal"))
+    return _in_voxels(volume, moves, floods.route_to_any(volume, moves, source, targets))
+
+
+def field_dtype(volume: Volume, diagonal: Any, costs: Any) -> np.dtype[Any]:
+    is_steps = not diagonal and costs is None and set(volume.spacing) == {1}
+    return floods.count_dtype(volume.shape) if is_steps else np.dtype(np.float64)
+
+
+def fill(
+    volume: Any,
+    sources: Any,
+    diagonal: Any,
+    costs: Any,
+    limit: float,
+    out: NDArray[Any],
+    workers: int | None,
+) -> None:
+    """`out` is flat."""
+    positions = volume.positions(some_cells(sources, volume.shape, "source"), "source")
+    moves = _moves(volume, diagonal, costs, workers)
+    if moves is not STRAIGHT_MOVES:
+        padded, voxels = volume.padded(np.float64, "the totals")
+        floods.fill(volume, moves, positions, limit, padded.reshape(-1), workers)
+        out.reshape(volume.shape)[...] = voxels
+    elif out.dtype.kind == "i":
+        floods.fill(volume, moves, positions, limit, out, workers)
+    else:
+        _fill_scaled(volume, positions, limit, out, workers)
+
+
+def _fill_scaled(
+    volume: Any, sources: Words, limit: float, out: NDArray[Any], workers: int | None
+) -> None:
+    size, steps = (
+        volume.spacing[0],
+        memory.allocate(out.size, floods.count_dtype(volume.shape), "the steps"),
+    )
+    floods.fill(volume, STRAIGHT_MOVES, sources, limit / size + 1, steps, workers)
+    for part in bands((out.size, 1)):
+        lengths = np.multiply(steps[part], size, out=out[part])
+        lengths[(steps[part] == floods.never_in(steps.dtype)) | (lengths > limit)] = math.inf
