@@ -63,6 +63,7 @@ FILES = {
     "esri": lambda: write_tiff("in.asc", COSTS.astype(float), "AAIGrid", nodata=-9999, **UTM),
     "zarr": lambda: write_array("in.zarr"),
     "xarray": lambda: write_group("in.zarr"),
+    "one of a group": lambda: write_group("in.zarr") + "/friction",
 }
 
 
@@ -319,7 +320,8 @@ def test_what_solve_refuses(cli, arguments, message):
 
 def test_distances_loses_no_input_and_no_other_folder(cli):
     os.makedirs("notes.zarr/mine")
-    for output, message in ((FILES["zarr"](), "is an input"), ("notes.zarr", "would be lost")):
+    kept = ("notes.zarr", "would be lost"), (write_group("group.zarr"), "would be lost")
+    for output, message in ((FILES["zarr"](), "is an input"), *kept):
         status, _, err = cli("distances", "in.zarr", "--terrain", "--source", "0,0", "-o", output)
         assert (status, message in err) == (2, True)
 
@@ -334,3 +336,49 @@ def test_without_the_extra_the_error_says_what_to_install(tmp_path):
         print(error)
     """
     assert "pip install 'fastmaze[geo]'" in printed_by(script)
+
+
+def test_a_zarr_that_gdal_wrote_keeps_its_degrees(tmp_path):
+    place = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.25, 0, 200, 0, -0.25, 60)}
+    tiff = write_tiff(tmp_path / "in.tif", np.ones((4, 5), "f4"), **place)
+    pytest.importorskip("rasterio.shutil").copy(tiff, tmp_path / "in.zarr", driver="Zarr")
+    terrains = [fm.load_terrain(path) for path in (tiff, tmp_path / "in.zarr")]
+    assert np.allclose(*(fm.distances(terrain, (0, 0)) for terrain in terrains))
+    fm.save(tmp_path / "route.geojson", terrains[1], [(0, 0)])
+    assert "[-159.875, 59.875]" in (tmp_path / "route.geojson").read_text()
+
+
+@pytest.mark.parametrize(
+    ("nodata", "cells", "outcome"),
+    [
+        ("NA", "0 NA 1\n0 0\n2", [[0, math.inf, 25], [0, 0, 10]]),
+        ("-9999", "0 -9999.0 1\r\n0 0 2,0", [[0, math.inf, 25], [0, 0, 10]]),
+        ("-9999", "1 * 1\n1 1 1", "line 7 has a cell"),
+        ("-9999", "1 1 1\n1 1", "but 5 cells follow"),
+        ("-9999", "1 1 1 9\n1 1 1 9", "but 8 cells follow"),
+    ],
+)
+def test_esri_grids_as_people_save_them(tmp_path, nodata, cells, outcome):
+    header = f"ncols 3\nnrows 2\nxllcenter 5\nyllcenter 5\ncellsize 10\nNODATA_value {nodata}\n"
+    (path := tmp_path / "in.asc").write_text(header + cells)
+    if isinstance(outcome, str):
+        with pytest.raises(ValueError, match=outcome):
+            fm.load_terrain(path)
+    else:
+        assert fm.distances(fm.load_terrain(path), (0, 0)).tolist() == outcome
+
+
+def test_a_geotiff_that_is_cut_short_replaces_nothing(tmp_path):
+    np.save(tmp_path / "in.npy", np.ones((600, 600)))
+    (old := tmp_path / "cost.tif").write_text("old")
+    (sidecar := tmp_path / "cost.tif.aux.xml").write_text("old")
+    script = f"""
+    import resource, signal, fastmaze.cli
+    command = ["distances", {str(tmp_path / "in.npy")!r}, "--terrain", "--source", "0,0", "-o"]
+    fastmaze.cli.run([*command, {str(tmp_path / "warm.npy")!r}])
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (MOST, MOST))
+    print(fastmaze.cli.run([*command, {str(old)!r}]))
+    """
+    assert (printed_by(script.replace("MOST", "8_300_000")), old.read_text()) == ("3", "old")
+    assert (printed_by(script.replace("MOST", "9_000_000")), sidecar.exists()) == ("0", False)

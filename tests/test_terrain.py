@@ -292,3 +292,40 @@ def test_costs_are_not_written_over(blocks_of):
     blocks_of(2)
     with pytest.raises(ValueError, match="would be lost"):
         into_itself()
+
+
+def test_totals_are_those_of_grass():
+    """From `r.cost` of GRASS 8.4.2, which counts a cell as 1 long."""
+    nan, inf = np.nan, np.inf
+    costs = [
+        [1, 3, nan, 2, 5, 1],
+        [2, nan, 4, 0, 0, 7],
+        [6, 1, nan, 3, nan, nan],
+        [0, 0, 8, 2, nan, nan],
+        [4, 9, 1, 5, nan, 3],
+    ]
+    expected = [
+        [0, 2, inf, 9.949747468306, 11.449747468306, 9.656854249492],
+        [1.5, inf, 6.949747468306, 8.949747468306, 8.949747468306, 12.449747468306],
+        [5.5, 3.62132034356, inf, 9.449747468306, inf, inf],
+        [4.12132034356, 4.12132034356, 8.12132034356, 6.949747468306, inf, inf],
+        [6.12132034356, 8.62132034356, 4.828427124746, 7.828427124746, inf, inf],
+    ]
+    field = fm.distances(fm.Terrain(costs, spacing=30, cut_corners=True), (0, 0))
+    np.testing.assert_allclose(field / 30, expected, rtol=1e-12)
+
+
+def test_a_map_whose_name_now_leads_to_another_file(blocks_of, processes, tmp_path):
+    blocks_of(16)
+    terrain = fm.Terrain(mapped_in(tmp_path / "costs.npy", np.ones((40, 40))))
+    np.save(tmp_path / "other.npy", np.full((40, 40), 2.0))
+    (tmp_path / "other.npy").replace(tmp_path / "costs.npy")
+    for executor in (None, processes):
+        assert fm.shortest_path(terrain, (0, 0), (0, 39), executor=executor).cost == 39
+
+
+def test_blocks_grow_where_a_route_winds_between_them(blocks_of):
+    blocks_of(64)
+    spy = Spy(np.where(mazes.serpentine(250), 1, np.nan))
+    assert fm.shortest_path(fm.Terrain(spy), (0, 0), (0, 248)).cost > 30_000
+    assert len(spy.reads) < 100

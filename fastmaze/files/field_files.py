@@ -27,8 +27,10 @@ def checked_suffix(file: str, is_volume: bool = False) -> str:
         raise ValueError(
             f"cannot write distances to {file}: end its name with one of {' '.join(sorted(known))}"
         )
-    if suffix == ".zarr" and os.path.isdir(file) and os.listdir(file) and not zarrs.is_zarr(file):
-        raise ValueError(f"{file} is a folder of other files, which would be lost; change -o")
+    if suffix == ".zarr" and os.path.isdir(file) and os.listdir(file) and not zarrs.is_array(file):
+        raise ValueError(
+            f"{file} is a folder of other files or arrays, which would be lost; change -o"
+        )
     return suffix
 
 
@@ -70,3 +72,5 @@ def save_field(file: str, ground: Any, dtype: np.dtype[Any], fill: Callable[...,
             field = fill()
             for band in packing.store_bands(out):
                 out[band, :] = field[band]
+    for sidecar in tiffs.SIDECARS if suffix in suffixes.TIFF else ():
+        Path(file + sidecar).unlink(missing_ok=True)

@@ -20,6 +20,8 @@ _THREADED_BYTES = 1 << 23  # fewer are packed before a thread could start
 def as_numbers(grid: Any, name: str = "maze") -> NDArray[Any]:
     """View `grid` as an array of bool, integers or floats, of any shape."""
     if type(grid) is not np.ndarray:
+        if hasattr(grid, "cut_corners"):
+            raise TypeError("a Terrain does not serve here; pass a grid with 0 for its walls")
         if isinstance(grid, np.ndarray) and np.any(getattr(grid, "mask", False)):
             raise ValueError(f"the {name} has masked cells: give them a value with .filled(0)")
         try:

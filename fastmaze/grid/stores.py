@@ -1,14 +1,18 @@
 """*Stores*: arrays that may not be in memory, such as Zarr's, Dask's, xarray's and h5py's."""
 
+import contextlib
 import mmap
 import os
-from dataclasses import dataclass
+import pickle
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastmaze.runtime import memory
+
 HELD_CELLS = 1 << 22  # a store of no more cells is simply read whole
+_SAMPLED = 64
 
 Area = tuple[slice, ...]
 
@@ -37,32 +41,54 @@ def chunk_shape(store: Any) -> tuple[int, ...]:
     return tuple(int(np.ravel(side)[0]) for side in chunks or (1,) * len(store.shape))
 
 
-@dataclass(frozen=True)
 class Mapped:
-    """A memory map that is open only while it is sliced. So it pickles, and keeps no pages."""
+    """A memory map that keeps no pages between slices, and that pickles as the name of its file."""
 
-    path: str
-    offset: int
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    order: Any
+    def __init__(self, array: Any, pages: mmap.mmap) -> None:
+        self.array, self._pages, self.shape, self.dtype = array, pages, array.shape, array.dtype
+
+    def _drop_pages(self) -> None:
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self._pages.madvise(mmap.MADV_DONTNEED)
 
     def __getitem__(self, area: Area) -> NDArray[Any]:
-        return np.array(
-            np.memmap(self.path, self.dtype, "r", self.offset, self.shape, self.order)[area]
-        )
+        values = np.array(self.array[area])
+        self._drop_pages()
+        return values
 
     def __setitem__(self, area: Area, values: Any) -> None:
-        np.memmap(self.path, self.dtype, "r+", self.offset, self.shape, self.order)[area] = values
+        self.array[area] = values
+        self._drop_pages()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The name serves only for a whole map, and only if it is still that of the same cells."""
+        array, mode = self.array, "r+" if self.array.flags.writeable else "r"
+        given = (
+            array.filename,
+            array.dtype,
+            mode,
+            array.offset,
+            array.shape,
+            "FC"[array.flags.c_contiguous],
+        )
+        sample = np.unravel_index(np.linspace(0, array.size - 1, _SAMPLED).astype(int), array.shape)
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            is_whole = array.base is self._pages and os.path.getsize(given[0]) == self._pages.size()
+            if is_whole and _mapped(*given)[sample].tobytes() == array[sample].tobytes():
+                return _mapped, given
+        raise pickle.PicklingError("this memory map is not a whole file's array, so it has no name")
+
+
+def _mapped(*given: Any) -> Any:
+    return unmapped(np.memmap(*given))
 
 
 def unmapped(array: Any) -> Any:
-    """Return a map of a whole file's array as `Mapped`, and anything else as it is."""
-    is_whole = type(array) is np.memmap and isinstance(array.base, mmap.mmap) and array.mode != "c"
-    if not (is_whole and array.filename and os.path.isfile(array.filename)):
-        return array
-    order = "C" if array.flags.c_contiguous else "F"
-    return Mapped(os.fspath(array.filename), array.offset, array.shape, array.dtype, order)
+    """Return a memory map as `Mapped`, and anything else as it is."""
+    pages: Any = array if type(array) is np.memmap and array.mode in ("r", "r+", "w+") else None
+    while isinstance(pages, np.ndarray):
+        pages = pages.base
+    return Mapped(array, pages) if isinstance(pages, mmap.mmap) else array
 
 
 def takes_many_writers(store: Any) -> bool:
@@ -74,6 +100,8 @@ def are_one(store: Any, other: Any) -> bool:
     """Say whether two stores are known to keep their cells in one place."""
     store, other = unmapped(store), unmapped(other)
     if isinstance(store, Mapped) and isinstance(other, Mapped):
-        return store.offset == other.offset and os.path.samefile(store.path, other.path)
+        return store.array.offset == other.array.offset and memory.may_overlap(
+            store.array, other.array
+        )
     places = [getattr(array, "store_path", array) for array in (store, other)]  # Zarr's
     return places[0] is places[1] or (places[0] is not store and places[0] == places[1])

@@ -29,11 +29,12 @@ from fastmaze.kernels.weighted import (
     jump_points,
     lanes,
     octile,
+    prices,
     tiles,
     views,
     walks,
 )
-from fastmaze.kernels.weighted.prices import BOTH, ENTERED, LayerRules, Rules
+from fastmaze.kernels.weighted.prices import BOTH, ENTERED, Rules
 from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 from fastmaze.search.engine import Ends, Engine
@@ -127,12 +128,12 @@ def _real_rules(maze: Maze, moves: Moves) -> Rules:
     return _priced(moves, moves.costs.width, moves.costs.doubles, least, typical)
 
 
-def _layer_rules(volume: Any, moves: Moves) -> LayerRules:
+def _layer_rules(volume: Any, moves: Moves) -> Any:
     costs, (_, least, _, typical) = _NO_COSTS, (None, 1.0, 1.0, _LAYER_BUCKETS)
     if moves.costs:
         costs, (_, least, _, typical) = moves.costs.doubles, moves.costs.real
-    return LayerRules(
-        *_priced(moves, volume.shape[2], costs, least, typical), volume.plane.grid.layer_rows
+    return prices.LayerRules._make(
+        (*_priced(moves, volume.shape[2], costs, least, typical), volume.plane.grid.layer_rows)
     )
 
 

@@ -71,7 +71,12 @@ def cleared(maze: Maze, radius: Any) -> Maze:
         raise ValueError(
             f"its cells are {size[0]:g} by {size[1]:g}, and a radius needs square ones"
         )
-    return maze.with_clearance(round(checked_radius(radius) / size, _DIGITS))
+    fits = maze.with_clearance(round(checked_radius(radius) / size, _DIGITS))
+    if not fits.plane.words.any():
+        raise ValueError(
+            f"no cell has that clearance: none is more than {radius:g} from every wall"
+        )
+    return fits
 
 
 def _place(maze: Maze, cell: Cell) -> str:
@@ -100,7 +105,7 @@ def check_free(reading: Reading, fits: Maze, cell: Any, name: str) -> None:
         which = "free cell" if fits is reading.maze else "free cell with that clearance"
         cure = f"the nearest {which} is {_place(fits, fits.nearest_road(cell))}"
     else:
-        cure = "no cell is free" if fits is reading.maze else "no cell has that clearance"
+        cure = "no cell is free"
     raise EndOnWallError(f"{name} {_place(fits, cell)} {fault}; {cure}")
 
 

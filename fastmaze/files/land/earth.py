@@ -39,7 +39,8 @@ def _on_the_globe(frame: Frame, points: NDArray[np.float64]) -> NDArray[np.float
     if not pyproj or not pyproj.CRS(frame.crs).geodetic_crs:
         return points
     to_globe = pyproj.Transformer.from_crs(frame.crs, "OGC:CRS84", always_xy=True)
-    return np.column_stack(to_globe.transform(*points.T, errcheck=True))
+    longitudes, latitudes = to_globe.transform(*points.T, errcheck=True)
+    return np.column_stack([longitudes - 360 * np.round(longitudes[0] / 360), latitudes])
 
 
 def write_geojson(stream: Stream, frame: Frame, route: Route | None) -> None:

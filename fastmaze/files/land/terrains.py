@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.files import loading
+from fastmaze.files import loading, suffixes
 from fastmaze.files.binary import arrays
-from fastmaze.files.land import earth, tiffs, zarrs
+from fastmaze.files.land import earth, esri, tiffs, zarrs
 from fastmaze.files.land.common import Raster
 from fastmaze.files.text import kinds, number_grids
 from fastmaze.grid import stores
@@ -22,15 +22,15 @@ _STRIPS_SHARE = 4  # a file of strips is held if it takes at most one part in so
 
 def _raster_in(source: loading.Source) -> Raster:
     path, head = source.path, source.head
+    source.stream.seek(0)
     is_tiff, is_esri = head.startswith(_TIFF), head.lstrip().lower().startswith(_ESRI)
     if is_tiff or is_esri:
         if not (path and os.path.isfile(path)):
             raise ValueError("a GeoTIFF or an Esri grid is read from its path, not from a stream")
-        return tiffs.read(path, "GTiff" if is_tiff else "AAIGrid")
-    source.stream.seek(0)
+        return tiffs.read(path) if is_tiff else esri.read(path, kinds.read_lines(source.stream))
     if head.startswith(arrays.MAGIC):
         return Raster(arrays.read_values(source.stream, path))
-    if source.is_picture:
+    if source.is_picture or suffixes.of(path or "") in suffixes.ROS:
         raise ValueError("it is a picture, and costs are numbers; save them as TIFF, .npy or CSV")
     return Raster(number_grids.read_values(kinds.read_lines(source.stream)))
 
@@ -47,7 +47,7 @@ def load_values(file: loading.File) -> NDArray[Any]:
     """Read a raster whole, with NaN where it has no data."""
     store, nodata, _ = read_raster(file)
     with loading.named(file):
-        return store if isinstance(store, np.ndarray) else whole(store, nodata)
+        return store if isinstance(store, np.ndarray) and nodata is None else whole(store, nodata)
 
 
 def load_terrain(

@@ -1,4 +1,4 @@
-"""GeoTIFFs and Esri grids, through rasterio."""
+"""GeoTIFFs, through rasterio."""
 
 import os
 from collections.abc import Iterator
@@ -15,17 +15,17 @@ from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Shape
 from fastmaze.grid.stores import Area
 
+SIDECARS = ".aux.xml", ".ovr", ".msk"  # GDAL trusts these over the file beside them
 _TILE = 512
 _CACHE_BYTES = 1 << 26  # GDAL would keep a twentieth of the machine's memory
 
 
 @contextmanager
-def _opened(path: str, driver: str) -> Iterator[Any]:
+def _opened(path: str, driver: str = "GTiff") -> Iterator[Any]:
     """Name the driver, since others would follow links in the file to anywhere."""
     rasterio = extra("rasterio")
-    options = {"DATATYPE": "Float64"} if driver == "AAIGrid" else {}  # or it rounds what is typed
     try:
-        with rasterio.open(Path(path), driver=driver, **options) as file:
+        with rasterio.open(Path(path), driver=driver) as file:
             yield file
     except rasterio.errors.RasterioError as error:
         raise ValueError(f"it is truncated or damaged ({error.__cause__ or error})") from None
@@ -40,7 +40,6 @@ class _Band:
     """A file that is open only while it is sliced. So it pickles, and threads can share it."""
 
     path: str
-    driver: str
     shape: Shape
     dtype: np.dtype[Any]
     chunks: Shape
@@ -48,7 +47,7 @@ class _Band:
     scaling: tuple[float, float]
 
     def __getitem__(self, area: Area) -> NDArray[Any]:
-        with _opened(self.path, self.driver) as file:
+        with _opened(self.path) as file:
             values = file.read(1, window=_window(area, self.shape), masked=self.is_masked)
         scale, offset = self.scaling
         return values if self.scaling == (1, 0) else values.astype(self.dtype) * scale + offset
@@ -62,17 +61,21 @@ def _frame(file: Any) -> Frame | None:
     )
 
 
+def place_of(path: str, driver: str) -> tuple[Shape, Frame | None]:
+    with _opened(os.path.abspath(path), driver) as file:
+        return file.shape, _frame(file)
+
+
 def frame_of(path: str) -> Frame | None:
     """Return a TIFF's frame, if it has one and rasterio is there to read it."""
     try:
-        with _opened(os.path.abspath(path), "GTiff") as file:
-            return _frame(file)
+        return place_of(path, "GTiff")[1]
     except ValueError:
         return None
 
 
-def read(path: str, driver: str) -> Raster:
-    with _opened(path := os.path.abspath(path), driver) as file:
+def read(path: str) -> Raster:
+    with _opened(path := os.path.abspath(path)) as file:
         bands = [kind.name for kind in file.colorinterp if kind.name != "alpha"]
         if len(bands) != 1 or file.subdatasets:
             raise ValueError("it has several bands or pages; save the one with the costs alone")
@@ -83,7 +86,7 @@ def read(path: str, driver: str) -> Raster:
         is_scaled = scaling != (1, 0)
         dtype = np.dtype("f8" if is_scaled else file.dtypes[0].replace("complex_int16", "c8"))
         is_masked = is_scaled or not flags <= {"all_valid", "nodata"}
-        band = _Band(path, driver, file.shape, dtype, file.block_shapes[0], is_masked, scaling)
+        band = _Band(path, file.shape, dtype, file.block_shapes[0], is_masked, scaling)
         return Raster(band, None if is_scaled else file.nodata, _frame(file))
 
 
@@ -110,8 +113,20 @@ def created(
         profile.update(transform=rasterio.Affine(*frame.transform), crs=frame.crs)
     if min(shape) >= _TILE:
         profile.update(tiled=True, blockxsize=_TILE, blockysize=_TILE)
-    with (
-        rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES),
-        rasterio.open(path, "w+", "GTiff", **profile) as file,
-    ):
-        yield _Written(file)
+    try:
+        with (
+            rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES),
+            rasterio.open(path, "w+", "GTiff", **profile) as file,
+        ):
+            yield _Written(file)
+        # GDAL only logs what goes wrong as it closes a file, so look for the end of every block.
+        with rasterio.open(path, driver="GTiff") as file:
+            size, places = path.stat().st_size, [place for place, _ in file.block_windows(1)]
+            for row, col in places:
+                first = int(file.get_tag_item(f"BLOCK_OFFSET_{col}_{row}", "TIFF", 1) or 0)
+                if not first or first + file.block_size(1, row, col) > size:
+                    raise rasterio.errors.RasterioError("it was cut short")
+    except rasterio.errors.RasterioError as error:
+        raise OSError(
+            f"cannot write the GeoTIFF; is the disk full? ({error.__cause__ or error})"
+        ) from None

@@ -3,6 +3,7 @@
 Rounding is monotone, so any order of relaxing moves ends at the same floats, bit for bit.
 """
 
+from collections import namedtuple
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ class Rules(NamedTuple):
 
 
 # Those of a volume. `layout.layer_rows` reads the last.
-LayerRules: Any = NamedTuple("LayerRules", [*Rules.__annotations__.items(), ("layer_rows", int)])
+LayerRules: Any = namedtuple("LayerRules", [*Rules._fields, "layer_rows"])  # type: ignore[misc]
 
 
 @inline

@@ -1,10 +1,11 @@
 """The field and the route of a terrain, by blocks."""
 
+import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from functools import partial
-from itertools import chain, product
+from itertools import chain, count, product
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,11 @@ SIDE = 1024  # of a block, unless a store's chunks ask for another: its totals t
 _MOST_SIDE = 4096
 _MOST_WRITTEN, _MOST_RETURNED = 512, 8  # blocks at once; the second, if workers cannot write them
 _MEMO_BYTES = 900 << 20  # on our own threads, blocks on the front are kept while they fit in this
+_WINDING_VISITS, _GROWTH = (
+    16,
+    4,
+)  # after so many visits a block, start again with sides so much longer
+_BYTES_A_CELL = 32  # that a visit may take
 _NO_CELLS = np.empty((0, 2), np.int64)
 
 
@@ -33,13 +39,31 @@ def _side(read: int, written: int) -> int:
     return unit * max(1, round(SIDE / unit))
 
 
+class _WindingError(Exception):
+    """Routes cross between blocks so often that larger ones would be much faster."""
+
+
+def _with_blocks_that_grow(attempt: Callable[[int], Any]) -> Any:
+    for scale in (_GROWTH**times for times in count()):
+        with contextlib.suppress(_WindingError):
+            return attempt(scale)
+
+
 class _Search:
     def __init__(
-        self, terrain: Terrain, sources: Cells, limit: float, workers: Workers, out: Any = None
+        self,
+        terrain: Terrain,
+        sources: Cells,
+        limit: float,
+        workers: Workers,
+        scale: int,
+        out: Any = None,
     ) -> None:
         """Without an `out` to fill, it is for a route, whose totals must always rise."""
         written = (1, 1) if out is None else stores.chunk_shape(out)
-        down, across = map(_side, stores.chunk_shape(terrain.store), written)
+        down, across = (
+            scale * side for side in map(_side, stores.chunk_shape(terrain.store), written)
+        )
         self.terrain, self.workers, self._lift = terrain, workers, int(out is None)
         self.tiling = Tiling(terrain.shape, (down, across))
         self._sources = self.tiling.grouped(sources)
@@ -48,6 +72,12 @@ class _Search:
         room = min(_MEMO_BYTES, memory.available_bytes() // 4) if workers.share_memory else 0
         self._most_memos = room // (down * across * (8 + float_dtype(terrain.store.dtype).itemsize))
         self._memos: dict[Place, Memo] = {}
+        larger = math.prod(map(min, (_GROWTH * down, _GROWTH * across), terrain.shape))
+        self._may_grow = (
+            workers.share_memory
+            and _BYTES_A_CELL * larger * min(workers.width, 4) < memory.available_bytes()
+        )
+        self._visits = 0
 
     def block(self, place: Place, memo: Memo | None = None) -> Block:
         store, area = self.terrain.store, self.tiling.area(place)
@@ -59,7 +89,10 @@ class _Search:
         return Block(rules, store, part, area, *given, self._lift, memo)
 
     def visits(self, goals: dict[Place, Cells], near: Any = None) -> Iterator[Task]:
+        if self._may_grow and self._visits > _WINDING_VISITS * (len(self.front.edges) + 1):
+            raise _WindingError
         for place in self.front.ready():
+            self._visits += 1
             if place not in self._memos and len(self._memos) < self._most_memos:
                 self._memos[place] = Memo()
             block = self.block(place, self._memos.get(place))
@@ -83,18 +116,19 @@ def _writer(out: Any, tiling: Tiling, workers: Workers) -> Any:
     return None if np.isnan(stores.read(out, np.s_[:1, :1])).all() else out
 
 
-def fill(
+def _fill(
     terrain: Terrain,
     sources: Cells,
     limit: float,
     out: Any,
     threads: int | None,
     executor: Executor | None,
+    scale: int,
 ) -> None:
     """Write each block once the front has left it behind, and last those that it never reached."""
     out, dtype = stores.unmapped(out), np.dtype(out.dtype)
     with hired(executor, threads) as workers:
-        search = _Search(terrain, sources, limit, workers, out)
+        search = _Search(terrain, sources, limit, workers, scale, out)
         tiling, front, target = search.tiling, search.front, _writer(out, search.tiling, workers)
         most_writes = _MOST_RETURNED if target is None else _MOST_WRITTEN
         places: Iterator[Any] = product(*map(range, tiling.counts))
@@ -121,6 +155,17 @@ def fill(
             front.writing.remove(place)
             written.add(place)
             reporting.report("Searching", len(written) / math.prod(tiling.counts))
+
+
+def fill(
+    terrain: Terrain,
+    sources: Cells,
+    limit: float,
+    out: Any,
+    threads: int | None,
+    executor: Executor | None,
+) -> None:
+    _with_blocks_that_grow(partial(_fill, terrain, sources, limit, out, threads, executor))
 
 
 def _check_is_road(terrain: Terrain, cell: Cell, name: str) -> None:
@@ -155,16 +200,20 @@ def route(
     if needs_road:
         _check_is_road(terrain, goal, "goal")
     sizes = terrain.half_lengths[min(goal[0], len(terrain.half_lengths) - 1), [DOWN, ACROSS]]
-    with hired(executor, threads) as workers:
-        search = _Search(terrain, np.array([start]), math.inf, workers)
-        grouped, near = (
-            search.tiling.grouped(goals),
-            (goal, sizes / sizes.max()) if approaches else None,
-        )
-        for place, report in workers.run(partial(search.visits, grouped, near)):
+    near = (goal, sizes / sizes.max()) if approaches else None
+
+    def settle(scale: int) -> _Search:
+        search = _Search(terrain, np.array([start]), math.inf, workers, scale)
+        for place, report in workers.run(
+            partial(search.visits, search.tiling.grouped(goals), near)
+        ):
             search.front.take(place, report)
             list(search.ripe())  # which drops their memos
             reporting.report("Searching", len(search.front.edges) / math.prod(search.tiling.counts))
+        return search
+
+    with hired(executor, threads) as workers:
+        search = _with_blocks_that_grow(settle)
         _, total, cell = search.front.best
         if total == math.inf:
             return None

@@ -59,6 +59,8 @@ class Workers:
         finally:
             for future in pending:
                 future.cancel()
+            if self.share_memory:  # none may write once the caller has gone on
+                wait(pending)
 
 
 @contextlib.contextmanager
