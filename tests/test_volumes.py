@@ -92,7 +92,8 @@ def test_depth_first_reach_and_components(grid, seed):
 @settings(max_examples=300)
 @given(volumes(), st.booleans(), st.booleans(), st.sampled_from([1, 1, 0.1, (3, 1, 2)]), seeds)
 def test_routes_and_fields(grid, diagonal, has_costs, spacing, seed):
-    costs = np.random.default_rng(seed).integers(1, 9, grid.shape) if has_costs else None
+    whole = np.random.default_rng(seed).integers(1, 9, grid.shape)
+    costs = (whole, whole / 3, 9.0**whole)[seed % 3] if has_costs else None
     volume, graph = fm.Volume(grid, spacing=spacing), graph_of(grid, diagonal, costs, spacing)
     rules, (start, *goals) = {"diagonal": diagonal, "costs": costs}, road_cells(grid, 4, seed)
     expected = spread(graph, grid, [start])
@@ -121,7 +122,7 @@ def test_routes_and_fields(grid, diagonal, has_costs, spacing, seed):
         )
 
 
-@pytest.mark.parametrize(("scale", "share"), [(0, 0.4), (2, 0.4)])
+@pytest.mark.parametrize(("scale", "share"), [(0, 0.4), (2, 0.4), (6, 0.7)])
 def test_threads_change_nothing(scale, share):
     grid = pores((130, 140, 150), scale, share, 1)
     volume, (labels, _) = fm.Volume(grid), ndimage.label(grid)
@@ -141,8 +142,13 @@ def test_a_search_can_be_stopped_and_says_when_memory_is_short(monkeypatch):
     )
     stopped.set()
     with ThreadPoolExecutor(1, initializer=cancel_on, initargs=(stopped,)) as pool:
-        for search, given_ends in ((fm.shortest_path, ends), (fm.distances, ends[:1])):
-            assert isinstance(pool.submit(search, volume, *given_ends).exception(), CancelledError)
+        futures = [
+            pool.submit(
+                fm.shortest_path, volume, *ends, diagonal=True, costs=np.ones(volume.shape)
+            ),
+            pool.submit(fm.distances, volume, ends),
+        ]
+    assert all(isinstance(future.exception(), CancelledError) for future in futures)
     assert fm.shortest_path(volume, *ends).cost == 3 * 259
     monkeypatch.setattr(memory, "available_bytes", lambda: 1 << 20)
     with pytest.raises(MemoryError, match="needs 70 MB"):

@@ -44,11 +44,17 @@ def _search_volumes() -> None:
     volume, ends = fm.Volume(np.ones((150, 150, 150), np.uint8)), ((0, 0, 0), (149, 149, 149))
     for search in (fm.find_path, fm.reachable):
         search(volume, *ends)
-    fm.shortest_path(volume, *ends, workers=2)
     fm.nearest(volume, ends[0], ends)
     fm.distances(volume, ends, workers=2)
     fm.distances(volume, ends, diagonal=True, limit=1)
     fm.components(volume, workers=2)
+    clutter = np.random.default_rng(0).random(volume.shape) < 0.4
+    clutter[:, 0, 0] = clutter[-1, :, 0] = clutter[-1, -1] = True
+    for grid in (clutter, np.ones(volume.shape)):
+        fm.shortest_path(fm.Volume(grid), *ends, workers=2)
+        fm.distances(fm.Volume(grid), ends[0], workers=2)
+    for costs in (np.ones((1, 1, 1)), np.full((1, 1, 1), 0.5)):
+        fm.distances(fm.Volume(costs), ends[0], costs=costs)
 
 
 def warmup() -> None:

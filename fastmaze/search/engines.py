@@ -39,7 +39,7 @@ from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 from fastmaze.search.engine import Ends, Engine
 
-_LAYER_BUCKETS = 1.0
+_STRAIGHT_AXES = [0, 1, 3]  # among the lengths of a volume
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
 _NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
 _UNIT = np.array([1, 1, np.sqrt(2)])
@@ -68,7 +68,9 @@ def _diagonals(shape: Shape, moves: Moves) -> bool:
 
 def _fits_dial(shape: Shape, moves: Moves) -> bool:
     fits = (shape[0] + 2) * (shape[1] + 1) < dial.MAX_CELLS
-    return fits and not moves.diagonal and moves.pays == ENTERED
+    if not fits or moves.diagonal or moves.pays != ENTERED:
+        return False
+    return moves.lengths is None or bool((moves.lengths[_STRAIGHT_AXES] == 1).all())
 
 
 def _fits_tiles(shape: Shape, moves: Moves) -> bool:
@@ -123,18 +125,19 @@ def _whole_rules(maze: Maze, moves: Any) -> Rules:
 
 def _real_rules(maze: Maze, moves: Moves) -> Rules:
     if moves.costs is None:  # a bucket is a step wide
-        return _priced(moves, maze.shape[1], _NO_COSTS, 1.0, float(cheapest.BUCKETS_A_COST))
+        return _priced(moves, maze.plane.shape[1], _NO_COSTS, 1.0, float(cheapest.BUCKETS_A_COST))
     _, least, _, typical = moves.costs.real
     return _priced(moves, moves.costs.width, moves.costs.doubles, least, typical)
 
 
-def _layer_rules(volume: Any, moves: Moves) -> Any:
-    costs, (_, least, _, typical) = _NO_COSTS, (None, 1.0, 1.0, _LAYER_BUCKETS)
-    if moves.costs:
-        costs, (_, least, _, typical) = moves.costs.doubles, moves.costs.real
-    return prices.LayerRules._make(
-        (*_priced(moves, volume.shape[2], costs, least, typical), volume.plane.grid.layer_rows)
-    )
+def _in_layers(rules_of: Any) -> Any:
+    def rules(volume: Any, moves: Moves) -> Any:
+        own = rules_of(volume, moves)
+        if moves.costs is None:  # narrow buckets leave the goal more of its pull
+            own = own._replace(typical=own.least)
+        return prices.LayerRules._make((*own, volume.plane.grid.layer_rows))
+
+    return rules
 
 
 def tile_rules(maze: Maze, moves: Moves) -> Rules:
@@ -192,9 +195,11 @@ FOR_MAZES = (
     *_with_costs("dial_real", _narrow_costs, dial.flood_real, _real_rules, Ends.ONE),
     *FOR_TERRAIN,
 )
-_IN_ANY_DIMENSIONS = "depth_first", "reach", "breadth_first", "distance_field", "first_goal"
+_IN_ANY_DIMENSIONS = "depth_first", "reach", "detours", "breadth_first", "distance_field", "first_goal"
 FOR_VOLUMES = (
     *(replace(engine) for engine in FOR_MAZES if engine.name in _IN_ANY_DIMENSIONS and engine.suits is _steps),
-    *_with_costs("cheapest", lambda shape, moves: True, cheapest.flood, _layer_rules, Ends.TOTALS, planes=walks.PLANES),
+    *_with_costs("dial_whole", _whole_costs, dial.flood_whole, _in_layers(_whole_rules), Ends.ONE),
+    *_with_costs("dial_real", _narrow_costs, dial.flood_real, _in_layers(_real_rules), Ends.ONE),
+    *_with_costs("cheapest", lambda shape, moves: True, cheapest.flood, _in_layers(_real_rules), Ends.TOTALS, planes=walks.PLANES),
 )
 # fmt: on

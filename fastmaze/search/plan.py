@@ -12,6 +12,7 @@ from fastmaze.grid.terrain import Terrain
 from fastmaze.grid.volume import Volume
 from fastmaze.kernels.steps import sample
 from fastmaze.kernels.support.compiler import fixed_types
+from fastmaze.kernels.support.layout import Grid, Layers
 from fastmaze.maze import Maze, MazeLike, as_maze
 from fastmaze.search.engine import Ends, Engine, Want
 from fastmaze.search.engines import FOR_MAZES, FOR_TERRAIN, FOR_VOLUMES, tile_rules
@@ -88,7 +89,7 @@ def plan(
     return (_remembered if is_plain else _first_to_suit)(kind, want, shape, moves, ends, after)
 
 
-_judge = fixed_types(sample.judge)
+_judges = {kind: fixed_types(sample.judge) for kind in (Grid, Layers)}
 
 
 def plans_between(
@@ -98,7 +99,7 @@ def plans_between(
     kind, plane, ground = type(maze), maze.plane, 0
     engine = plan(kind, want, plane.shape, moves, ends)
     while engine.grounds != sample.ANY:
-        ground = ground or _judge(plane.grid, start, goal)
+        ground = ground or _judges[type(plane.grid)](plane.grid, start, goal)
         if engine.grounds & ground:
             yield engine
         engine = plan(kind, want, plane.shape, moves, ends, engine)

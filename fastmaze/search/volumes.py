@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.grid.costs import STRAIGHT_MOVES, Costs, Moves, as_costs, as_flag
+from fastmaze.grid.costs import STRAIGHT_MOVES, Costs, Moves, as_costs, as_flag, readable_dtype
 from fastmaze.grid.ends import cell_inside, some_cells
 from fastmaze.grid.plane import bands
 from fastmaze.grid.volume import Volume
@@ -25,7 +25,7 @@ def _moves(volume: Volume, diagonal: Any, costs: Any, workers: int | None) -> Mo
         return STRAIGHT_MOVES if is_even else Moves(diagonal, lengths=volume.lengths)
     if (costs := as_costs(costs)).shape != volume.shape:
         raise ValueError(f"costs must have the volume's shape, {volume.shape}, not {costs.shape}")
-    padded, voxels = volume.padded(np.float64, "a copy of the costs")
+    padded, voxels = volume.padded(readable_dtype(costs.dtype), "a copy of the costs")
     voxels[...] = costs
     return Moves(diagonal, Costs(volume.plane, padded, None, workers), lengths=volume.lengths)
 

@@ -35,11 +35,14 @@ from fastmaze.kernels.support.intrinsics import (
     u,
 )
 from fastmaze.kernels.support.layout import (
-    MARGIN,
     TOP_BIT,
     Grid,
     Words,
-    offsets,
+    dense_row,
+    layer_of,
+    layer_rows,
+    layer_words,
+    least_steps,
     plane_row,
     run_leftwards,
     run_rightwards,
@@ -84,11 +87,11 @@ def _phases(in_line: int, offset: int, east: int) -> int:
 
 
 @subroutine
-def _walk_back(marks: Words, pitch: int, stack: Words, goal: int, count: int) -> None:
-    fill_moves(stack, pitch * PLANES, 0)
+def _walk_back(marks: Words, grid: Grid, stack: Words, goal: int, count: int) -> None:
+    fill_moves(stack, grid.pitch * PLANES, 0)
     entry, stack[u(FRONT + count - 1)] = entry_of(goal, SPREAD), goal
     for distance in range(count - 2, -1, -1):
-        entry = step_back(marks, SPREAD, pitch, stack, entry, distance)
+        entry = step_back(marks, SPREAD, grid, stack, entry, distance)
         stack[u(FRONT + distance)] = position_in(entry, SPREAD)
         poll_every(POLL_STEPS, distance)
 
@@ -137,10 +140,9 @@ def _sweep(
     """Flood outwards from `centre` into `field`, or `inwards` from `start`. Return a status."""
     road, pitch, (marks, log, stack) = grid.road, grid.pitch, work
     words = stack[FRONT:]
-    rows, cols = offsets(start, centre, pitch)
     centre_row = plane_row(centre >> 6, pitch)
     centre_col, centre_bit = centre - centre_row * pitch * 64, 1 << (centre & 63)
-    nearest = direct = rows + cols
+    nearest = direct = least_steps(grid, start, centre)
     level = visits = written = later = 0
     now = offer(marks, words, 0, 0, start >> 6, 1 << (start & 63))
     outcome = NO_ROUTE
@@ -161,7 +163,9 @@ def _sweep(
         west, east = sides_of(offset)
         in_line = ~(west | east)
         leftwards, rightwards = (east, west) if inwards else (~east, ~west)  # cells that go so free
-        gap, onwards = abs(centre_row - row), choose((row < centre_row) == inwards, pitch, -pitch)
+        deep = layer_of(grid, centre_row) - layer_of(grid, row)  # the layers to go to the centre's
+        down = centre_row - deep * layer_rows(grid) - row
+        gap, onwards = abs(down), choose((down > 0) == inwards, pitch, -pitch)
         got = 0
         while True:  # sweep this column of words by free steps
             at, free = word * PLANES, unseen(road, marks, word)
@@ -175,10 +179,12 @@ def _sweep(
             got |= run_rightwards(got & rightwards, free & (rightwards | in_line))
             marks[u(at)] |= got
             if inwards:
-                marks[u(at + PHASE)] |= got & _phases(direct + 2 * level - gap, offset, east)
+                marks[u(at + PHASE)] |= got & _phases(
+                    direct + 2 * level - gap - abs(deep), offset, east
+                )
             else:
-                first = (row - MARGIN) * grid.width + centre_col - offset
-                _write(field, first, got, 2 * level + gap, offset)
+                first = dense_row(grid, row) * grid.width + centre_col - offset
+                _write(field, first, got, 2 * level + gap + abs(deep), offset)
                 row, written = row + choose(onwards < 0, -1, 1), written + count_ones(got)
 
             sideways = shift_down(got & ~leftwards, 1) | (got & ~rightwards) << 1
@@ -189,6 +195,14 @@ def _sweep(
                 now = offer(marks, words, now, this, behind, back)
             else:
                 later = offer(marks, words, later, following, behind, back)
+            for way in (-1, 1):
+                if layer_rows(grid):
+                    other = word + way * layer_words(grid)
+                    cells = got & unseen(road, marks, other)
+                    if (way * deep > 0) == inwards:
+                        now = offer(marks, words, now, this, other, cells)
+                    else:
+                        later = offer(marks, words, later, following, other, cells)
             if got & (TOP_BIT | 1):
                 for side in (-1, 1):
                     if leftwards & 1 if side < 0 else rightwards & TOP_BIT:
@@ -201,12 +215,12 @@ def _sweep(
             word += onwards
             if inwards and gap == 0:
                 later = offer(marks, words, later, following, word, got & unseen(road, marks, word))
-                if got & centre_bit & in_line:
+                if got & centre_bit & in_line and not deep:
                     outcome = direct + 2 * level + 1
                 break
             gap += -1 if inwards else 1
         if inwards:
-            nearest = min(nearest, gap + max(offset - 63, -offset, 0))
+            nearest = min(nearest, gap + abs(deep) + max(offset - 63, -offset, 0))
         elif visits > _REVIEW_VISITS and written < _CELLS_A_VISIT * visits:
             outcome = UNSUITED
 
@@ -214,7 +228,7 @@ def _sweep(
     forget(marks, words, later, ~level & 1)
     outcome = NO_ROOM if outcome > words.size else outcome
     if inwards and outcome > 0:
-        _walk_back(marks, pitch, stack, centre, outcome)
+        _walk_back(marks, grid, stack, centre, outcome)
     wipe(marks, road.size * PLANES, log, visits)
     return outcome
 
@@ -228,7 +242,8 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcom
     then cheap, and much the fastest proof that there is no route.
     """
     budget = _TRIAL
-    if grid.road.size <= JUMPED_WORDS and sample.has_long_runs(sample.sample(grid, start, goal)):
+    may_jump = grid.road.size <= JUMPED_WORDS and not layer_rows(grid)
+    if may_jump and sample.has_long_runs(sample.sample(grid, start, goal)):
         budget = _TRIAL_WORDS + grid.road.size // _WORDS_A_VISIT
     while True:
         count = _sweep(grid, start, goal, work, work.stack[:0], True, budget)

@@ -15,7 +15,7 @@ from fastmaze.kernels.steps.frontier import (
 from fastmaze.kernels.support.compiler import inline, kernel
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll
 from fastmaze.kernels.support.intrinsics import rarely, u
-from fastmaze.kernels.support.layout import Words, cell_at
+from fastmaze.kernels.support.layout import Grid, Words, cell_at, layer_words
 
 PHASE = 1  # a word's phase lies just after its seen marks
 
@@ -28,10 +28,13 @@ def at_distance(marks: Words, at: int, distance: int) -> int:
 
 @inline
 def step_back(
-    marks: Words, spread: int, pitch: int, stack: Words, entry: int, distance: int
+    marks: Words, spread: int, grid: Grid, stack: Words, entry: int, distance: int
 ) -> int:
     """Return a neighbour of `entry` that lies at `distance`, which is one less than its own."""
-    at, bit = entry >> WORD_SHIFT, 1 << (entry & 63)
+    at, bit, pitch = entry >> WORD_SHIFT, 1 << (entry & 63), grid.pitch
+    for step in (-layer_words(grid), layer_words(grid)):
+        if step and bit & at_distance(marks, at + (step << spread), distance):
+            return entry + (step << spread << WORD_SHIFT)
     ways = ways_of(
         entry,
         beside(bit) & at_distance(marks, at, distance),

@@ -110,21 +110,24 @@ def offsets(start: int, goal: int, pitch: int) -> tuple[int, int]:
 
 
 @inline
+def layer_of(fields: Any, row: int) -> int:
+    """Count from the layer of wall before the first. In 2-D it is 0."""
+    return plane_row(row, layer_rows(fields)) if layer_rows(fields) else 0
+
+
+@inline
 def least_steps(grid: Grid, start: int, goal: int) -> int:
-    rows, cols = offsets(start, goal, grid.pitch)
-    if not layer_rows(grid):
-        return rows + cols
-    layer, row = divmod(plane_row(start >> 6, grid.pitch), layer_rows(grid))
-    other_layer, other_row = divmod(plane_row(goal >> 6, grid.pitch), layer_rows(grid))
-    return abs(layer - other_layer) + abs(row - other_row) + cols
+    row, other_row = plane_row(start >> 6, grid.pitch), plane_row(goal >> 6, grid.pitch)
+    layers = layer_of(grid, other_row) - layer_of(grid, row)
+    cols = goal - start - (other_row - row) * grid.pitch * 64
+    return abs(layers) + abs(other_row - row - layers * layer_rows(grid)) + abs(cols)
 
 
 @inline
 def dense_row(grid: Grid, row: int) -> int:
     """Return the place of a row of the plane among those of the user's array."""
-    if not layer_rows(grid):
-        return row - MARGIN
-    return row - MARGIN - layer_rows(grid) - 2 * MARGIN * (plane_row(row, layer_rows(grid)) - 1)
+    margins = layer_of(grid, row) - 1 if layer_rows(grid) else 0
+    return row - MARGIN - layer_rows(grid) - 2 * MARGIN * margins
 
 
 @inline

@@ -20,7 +20,9 @@ from fastmaze.kernels.support.intrinsics import (
     float_of,
     prefetch,
     rarely,
+    trailing_zeros,
     u,
+    without_lowest_bit,
 )
 from fastmaze.kernels.support.layout import (
     NEXT_COL,
@@ -139,20 +141,13 @@ def _relax(step: _Step, count: int, legal: int, down: int, right: int) -> int:
 
 @inline
 def _relax_layer(step: _Step, count: int, legal: tuple[int, int, int], rows: int) -> int:
-    """Try the moves to the layer that is so many rows on."""
-    for down in range(-1, 2):
-        for right in range(-1, 2):
-            if step.rules.diagonal or not down | right:
-                length = length_of(step.rules, 0, axis_of(down, right, 1))
-                count = _enter(
-                    step,
-                    count,
-                    legal[down + 1] >> right + 1 & 1 != 0,
-                    rows + down,
-                    right,
-                    length,
-                    length,
-                )
+    """Try the moves to the layer that is so many rows on: only the legal, since few may be."""
+    above, level, below = legal
+    moves = (above & 7 | (level & 7) << 3 | (below & 7) << 6) & (511 if step.rules.diagonal else 16)
+    while moves:
+        (down, right), moves = divmod(trailing_zeros(moves), 3), without_lowest_bit(moves)
+        length = length_of(step.rules, 0, axis_of(down - 1, right - 1, 1))
+        count = _enter(step, count, True, rows + down - 1, right - 1, length, length)
     return count
 
 

@@ -1,9 +1,9 @@
-"""Dial's algorithm: cheapest routes with 4 neighbours, for costs of a narrow range.
+"""Dial's algorithm: cheapest routes with no diagonals, for costs of a narrow range.
 
 Entering a cell costs the same from every side, so the first bucket to touch a cell settles it, and
 no totals need storing. A cell's *state*, in a grid with a rim of wall, is negative until then, and
-afterwards its low two bits are the way it was entered. An *entry* is
-`place << 32 | index << 2 | way`, where the place is in the states and the index is in the costs.
+afterwards its low three bits are the way it was entered. An *entry* is
+`place << 32 | index << 3 | way`, where the place is in the states and the index is in the costs.
 
 *Whole* costs are bytes, and a fresh state is minus the cost. *Real* costs are floats: a bucket is
 as wide as the least of them, and holds a total beside each entry.
@@ -40,6 +40,7 @@ from fastmaze.kernels.support.layout import (
     Grid,
     Words,
     cell_at,
+    layer_rows,
     pitch_of,
     row_and_col,
     separation,
@@ -69,9 +70,10 @@ class _Tables(NamedTuple):
     found: Words
     queue: Words
     stride: int  # of a row of states
+    layer: int  # what a move to the next layer adds to an entry; 0 in 2-D
 
 
-_WAYS = np.array([-NEXT_COL, -NEXT_ROW, NEXT_COL, NEXT_ROW])
+_WAYS = np.array([-NEXT_COL, -NEXT_ROW, NEXT_COL, NEXT_ROW, -NEXT_ROW, NEXT_ROW])
 _ZEROS = np.zeros(4, np.int64)
 _MOVES = 64
 _FOUND_EIGHTHS = 5  # with most cells as sources, those found need more room than the queue
@@ -83,18 +85,22 @@ _AHEAD = 16  # how far ahead real costs are fetched
 @inline
 def _entry(cell: int, width: int) -> int:
     row, col = row_and_col(cell)
-    return ((row + 1) * (width + 1) + col + 1) << 32 | (row * width + col) << 2
+    return ((row + 1) * (width + 1) + col + 1) << 32 | (row * width + col) << 3
 
 
 @inline
 def _index(entry: int) -> int:
-    return (entry & (1 << 32) - 1) >> 2
+    return (entry & (1 << 32) - 1) >> 3
 
 
 @inline
-def _share_out(rest: Words, states: States, width: int) -> _Tables:
+def _share_out(rest: Words, states: States, grid: Grid) -> _Tables:
     """Divide the stack after the states, and fill in the moves for each set of ways."""
-    moves, split = rest[:_MOVES], _MOVES + (rest.size - buckets.LEAST_WORDS) * _FOUND_EIGHTHS // 8
+    width, moves, split = (
+        grid.width,
+        rest[:_MOVES],
+        _MOVES + (rest.size - buckets.LEAST_WORDS) * _FOUND_EIGHTHS // 8,
+    )
     across = _entry(NEXT_COL, width) - _entry(0, width)
     down = _entry(NEXT_ROW, width) - _entry(0, width)
     for ways in range(16):
@@ -103,7 +109,9 @@ def _share_out(rest: Words, states: States, width: int) -> _Tables:
             moves[u(at)] = step + way
             at += ways >> way & 1
     buckets.clear(rest[split:])
-    return _Tables(states, moves, rest[_MOVES:split], rest[split:], width + 1)
+    return _Tables(
+        states, moves, rest[_MOVES:split], rest[split:], width + 1, layer_rows(grid) * down
+    )
 
 
 @inline
@@ -131,19 +139,24 @@ def _prepare(road: Words, width: int, costs: Costs, states: States, box: _Box, d
 @inline
 def _list_fresh(tables: _Tables, count: int, entry: int) -> int:
     """Add a cell's fresh neighbours to those found, and return how many that makes."""
-    states, moves, found, _, stride = tables
+    states, moves, found, _, stride, layer = tables
     at = entry >> 32
     ways = four_signs(
         states[u(at - 1)], states[u(at - stride)], states[u(at + 1)], states[u(at + stride)]
     )
-    store_four(found, count, entry & -4, moves, ways)
-    return count + count_ones(ways)
+    store_four(found, count, entry & -8, moves, ways)
+    count += count_ones(ways)
+    for way, step in ((4, -layer), (5, layer)):
+        if layer:
+            found[u(count)] = (entry & -8) + step + way
+            count += states[u(entry + step >> 32)] < 0
+    return count
 
 
 @inline
 def _spread_whole(tables: _Tables, level: int, rules: Rules, limit: float, field: Field) -> int:
     """Empty a bucket into later ones, and return the number of cells touched, or NO_ROOM."""
-    states, _, found, queue, _ = tables
+    states, _, found, queue, _, _ = tables
     touched = 0
     while queue[u(level & SLOTS - 1)]:
         first, end = buckets.take(queue, level & SLOTS - 1)
@@ -154,7 +167,7 @@ def _spread_whole(tables: _Tables, level: int, rules: Rules, limit: float, field
             field[u(_index(queue[u(i)]))] = level if level <= limit else np.inf
         for i in range(count):
             entry = found[u(i)]
-            state, states[u(entry >> 32)] = states[u(entry >> 32)], entry & 3
+            state, states[u(entry >> 32)] = states[u(entry >> 32)], entry & 7
             slot = choose(state < 0, level - state & SLOTS - 1, SPARE_SLOT)  # or it is a repeat
             queue[u(buckets.extend(queue, slot, 1))] = entry
         if buckets.overflowed(queue):
@@ -168,15 +181,17 @@ def _spread_whole(tables: _Tables, level: int, rules: Rules, limit: float, field
 @inline
 def _spread_real(tables: _Tables, level: int, rules: Rules, limit: float, field: Field) -> int:
     """As `_spread_whole`. A cell found twice has its first finder's number in its state."""
-    states, _, found, queue, _ = tables
+    states, _, found, queue, _, _ = tables
     costs, scale = rules.costs, _NARROWING / rules.least
     count, befores = 0, found[found.size >> 1 :]
     while queue[u(level & SLOTS - 1)]:
-        if rarely(count + 2 * BLOCK + _AHEAD > found.size >> 1):
+        if rarely(count + 4 * BLOCK + _AHEAD > found.size >> 1):
             return NO_ROOM
         first, end = buckets.take(queue, level & SLOTS - 1)
         for i in range(first, end, 2):
             store_four(befores, count, queue[u(i + 1)], _ZEROS, 0)
+            if tables.layer:
+                store_four(befores, count + 4, queue[u(i + 1)], _ZEROS, 0)
             count = _list_fresh(tables, count, queue[u(i)])
         for i in range(first, end if field.size else first, 2):
             index, total = u(_index(queue[u(i)])), float_of(queue[u(i + 1)])
@@ -185,9 +200,9 @@ def _spread_real(tables: _Tables, level: int, rules: Rules, limit: float, field:
         prefetch(costs, _index(found[u(i + _AHEAD)]))
         entry, before = found[u(i)], befores[u(i)]
         state = states[u(entry >> 32)]
-        if rarely(state >= 0) and befores[u(state >> 2)] <= before:
+        if rarely(state >= 0) and befores[u(state >> 3)] <= before:
             continue
-        states[u(entry >> 32)] = i << 2 | entry & 3
+        states[u(entry >> 32)] = i << 3 | entry & 7
         total = float_of(before) + costs[u(_index(entry))]
         at = buckets.extend(queue, int(total * scale) & SLOTS - 1, 2)
         queue[u(at)], queue[u(at + 1)] = entry, bits_of(total)
@@ -196,7 +211,7 @@ def _spread_real(tables: _Tables, level: int, rules: Rules, limit: float, field:
 
 @inline
 def _add_source(tables: _Tables, costs: Costs, entry: int) -> None:
-    states, _, _, queue, _ = tables
+    states, queue = tables.states, tables.queue
     if states[u(entry >> 32)] < 0:
         states[u(entry >> 32)] = 0
         words = 1 if costs.itemsize == 1 else 2
@@ -213,13 +228,14 @@ def _box(cell: int, reach: int, height: int, pitch: int) -> _Box:
 
 @inline
 def _walk_back(stack: Words, tables: _Tables, start: int, cell: int, rules: Rules) -> Outcome:
-    states, _, found, queue, _ = tables
+    states, _, found, queue, _, _ = tables
     first = stack.size - queue.size - found.size
     for at in range(first, stack.size):
         stack[u(at)] = cell
         if cell == start:
             return walks.finish(stack, first, at - first + 1, rules, 0.0)
-        cell -= _WAYS[u(states[u(_entry(cell, rules.width) >> 32)] & 3)]
+        way = states[u(_entry(cell, rules.width) >> 32)] & 7
+        cell -= _WAYS[u(way)] * (layer_rows(rules) if way > 3 else 1)
         poll_every(POLL_STEPS, at - first)
     return NO_ROOM, 0.0
 
@@ -229,15 +245,15 @@ def _flood(
     spread: Callable[..., int], states: States, grid: Grid, query: Query, stack: Words, rules: Rules
 ) -> Outcome:
     """For a route, from one source to one goal, states are prepared in a box that grows ahead."""
-    (road, pitch, height, width), costs = grid, rules.costs
+    road, pitch, height, width, costs = grid.road, grid.pitch, grid.height, grid.width, rules.costs
     limit, field = query.limit, query.field
     state_words = ((height + 2) * (width + 1) + 1) * states.itemsize // 8 + 1
     if stack.size < state_words + 2 * buckets.LEAST_WORDS:
         return NO_ROOM, 0.0
-    tables = _share_out(stack[walks.HEADER + state_words :], states, width)
+    tables = _share_out(stack[walks.HEADER + state_words :], states, grid)
     start = cell_at(query.sources[0], pitch)
     goal = start if field.size else cell_at(query.goals[0], pitch)
-    reach = height + width if field.size else _FIRST_REACH
+    reach = height + width if field.size or layer_rows(grid) else _FIRST_REACH
     _prepare(road, width, costs, states, _box(start, reach, height, pitch), _Box(0, 0, 0, 0))
     for source in query.sources:
         _add_source(tables, costs, _entry(cell_at(source, pitch), width))
