@@ -10,7 +10,8 @@ first cell with a way up or down. Within one word that is a few bit operations. 
 import numpy as np
 
 from fastmaze.kernels.steps import dead_ends
-from fastmaze.kernels.steps.sample import has_long_runs, sample
+from fastmaze.kernels.steps.frontier import beside
+from fastmaze.kernels.steps.sample import has_long_runs, is_narrow, sample
 from fastmaze.kernels.support.compiler import inline, kernel, subroutine
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll, poll_every
 from fastmaze.kernels.support.intrinsics import (
@@ -66,21 +67,30 @@ def _left_of(entry: int, free: int) -> int:
     return wrapping_subtract(entry, 1 << wall) & free
 
 
+@inline
+def _only_leads_on(road: Words, visited: Words, word: int, step: int, cell: int) -> bool:
+    """Say whether a cell is a passage between rows, which needs none of the work of a leg."""
+    onwards = road[u(word + step)] & ~visited[u(word + step)] & cell & ~(TOP_BIT | 1)
+    return (onwards != 0) & (road[u(word)] & beside(cell) == 0)
+
+
 @subroutine
-def _walk(road: Words, grid: Grid, start: int, goal: int, work: Work, most_legs: int) -> int:
+def _walk(
+    road: Words, grid: Grid, start: int, goal: int, work: Work, most_legs: int, has_passages: bool
+) -> int:
     """Return the count of cells on the route, or a status. With `most_legs` 0, go to the end."""
     keep_separate()
     (visited, log, stack), pitch, layer = work, grid.pitch, layer_words(grid)
     word, entry_index = start >> 6, start & 63
     entry = held = 1 << entry_index  # `held` is the part of this word that is on the route
     goal_word, goal_bit = goal >> 6, 1 << (goal & 63)
-    depth = steps = 0
+    depth = steps = legs = 0
     outcome = NO_ROUTE
     while True:
-        steps = note(log, steps, word)
-        if rarely(steps & POLL_STEPS - 1 == most_legs & POLL_STEPS - 1):
+        steps, legs = note(log, steps, word), legs + 1
+        if rarely(legs & POLL_STEPS - 1 == most_legs & POLL_STEPS - 1):
             poll()
-            if steps == most_legs:
+            if legs == most_legs:
                 outcome = UNFINISHED
                 break
         free = road[u(word)] & ~visited[u(word)] | held
@@ -127,10 +137,16 @@ def _walk(road: Words, grid: Grid, start: int, goal: int, work: Work, most_legs:
                 word, trailing_zeros(entry), trailing_zeros(leave), has_other_ways
             )
             depth += 1
-            if rarely(depth == stack.size):
+            if rarely(depth + 2 >= stack.size):
                 outcome = NO_ROOM
                 break
             word += step
+            if has_passages and _only_leads_on(road, visited, word, step, arrive) & (
+                word != goal_word
+            ):
+                visited[u(word)] |= arrive
+                stack[u(depth)] = _leg(word, trailing_zeros(arrive), trailing_zeros(arrive), False)
+                steps, depth, word = note(log, steps, word), depth + 1, word + step
             entry = held = arrive
         else:
             depth -= 1
@@ -150,9 +166,11 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcom
     road, pitch, (marks, log, stack) = grid.road, grid.pitch, work
     kept = dead_ends.room(grid)
     trial = road.size // _WORDS_A_LEG if kept else 0
-    if kept and has_long_runs(sample(grid, start, goal)):
-        trial = 0
-    count = _walk(road, grid, start, goal, work, trial)
+    has_passages = False
+    if kept:
+        ground = sample(grid, start, goal)
+        trial, has_passages = 0 if has_long_runs(ground) else trial, is_narrow(ground)
+    count = _walk(road, grid, start, goal, work, trial, has_passages)
     if count != UNFINISHED:
         return by_steps(count)
     if 2 * kept > stack.size:
@@ -160,7 +178,9 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcom
     for half in range(2):
         dead_ends.prune_half(road, pitch, (start, goal), half, False, _WORTH, stack[-kept:])
     pruned = stack[-kept:][: road.size]
-    return by_steps(_walk(pruned, grid, start, goal, Work(marks, log, stack[:-kept]), 0))
+    return by_steps(
+        _walk(pruned, grid, start, goal, Work(marks, log, stack[:-kept]), 0, has_passages)
+    )
 
 
 @kernel
