@@ -137,6 +137,22 @@ def test_blocks_change_no_bit(blocks_of, monkeypatch, land, side, limit, seed):
         assert (one, one and one.cost) == (other, other and other.cost)
 
 
+@pytest.mark.parametrize("limit", [None, 60, 250, 900])
+def test_threads_change_no_bit(limit):
+    costs, ends = mazes.friction((1500, 1500)), ((700, 700), (20, 1400))
+    terrain, maze = fm.Terrain(costs), fm.Maze(costs < 6)
+    for search in (
+        lambda workers: fm.distances(terrain, ends[0], limit=limit, workers=workers),
+        lambda workers: (
+            fm.flow(
+                maze, mazes.road_cells(costs < 1, 2), diagonal=True, limit=limit, workers=workers
+            ).move
+        ),
+        lambda workers: fm.shortest_path(terrain, *ends, workers=workers),
+    ):
+        assert np.array_equal(search(1), search(5))
+
+
 def test_a_store_is_read_only_where_it_must_be(blocks_of):
     blocks_of(20)
     spy = Spy(mazes.friction((400, 400)).clip(0.5, 2))

@@ -52,7 +52,7 @@ MOST_THREADS = 16  # more would wait for the heap
 # A tile has two words in the marks: INFINITY less the key that it waits with, and these flags.
 _BUSY, _SEEDED, _HAS_GOAL, _LISTED, _VISITED = (1 << bit for bit in range(5))
 # The stack's words after the header. Then come the threads' windows, and the list of tiles.
-_STATUS, _WAITING, _AT_WORK, _THREADS, _TOUCHED, _VISITS, _DEBT = range(8, 15)
+_STATUS, _WAITING, _AT_WORK, _THREADS, _TOUCHED, _DEBT = range(8, 14)
 _OWN_BOARD, _WINDOWS = 16, 16 + team.BOARD_WORDS + 8
 
 _VISIT_WORK = 200  # loading and storing a window take as long as relaxing so many rows
@@ -186,6 +186,7 @@ def _labour(grid: Grid, query: Query, work: Work, rules: Rules, board: Words, le
     keep_separate()
     space, stack = _space(grid, query, work, rules), work.stack
     window, tile, debt, visits, turns = stack[:0], -1, 0, 0, 0
+    may_ask = rules.board.size == 1 and not query.field.size
     while team.lock(board):
         if not window.size and board[team.IS_OPEN] and stack[_THREADS] < MOST_THREADS:
             first = line_start(stack, _WINDOWS - 8) + stack[_THREADS] * sweeps.WORDS
@@ -194,10 +195,10 @@ def _labour(grid: Grid, query: Query, work: Work, rules: Rules, board: Words, le
             sweeps.prepare(window)
         if tile >= 0:
             _report(grid, query, rules, space, window, tile)
-            stack[_VISITS], stack[_DEBT] = stack[_VISITS] + 1, stack[_DEBT] + debt
+            stack[_DEBT] += debt
             if stack[_STATUS] == FILLED and stack[_DEBT] > _CREDIT:
                 stack[_STATUS] = SPOILED if query.field.size else UNSUITED
-            if stack[_STATUS] == FILLED and rules.board.size == 1 and visits == _HELPED_VISITS:
+            if stack[_STATUS] == FILLED and may_ask and visits == _HELPED_VISITS:
                 stack[_STATUS] = WANTS_HELP
         tile, flags = _take(space) if board[team.IS_OPEN] and window.size else (-1, 0)
         is_over = leads and not stack[_AT_WORK]
@@ -243,7 +244,13 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
     space, stack = _space(grid, query, work, rules), work.stack
     if space.waiting.size < sweeps.WORDS:
         return NO_ROOM, 0.0
-    if rules.board.size == 1 and query.field.size and query.limit == np.inf:
+    # A field must ask before it writes, or the second start would find nothing left to improve.
+    tiles_across = query.limit / (SIDE * rules.typical)
+    if (
+        rules.board.size == 1
+        and query.field.size
+        and query.sources.size * tiles_across**2 > _HELPED_VISITS
+    ):
         return WANTS_HELP, 0.0
     for word in range(walks.HEADER, _WINDOWS):
         stack[u(word)] = 0
