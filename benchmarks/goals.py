@@ -17,6 +17,7 @@ LEAST = "least"
 _GROUND, _DEEP = "shortest_path on real ground", "find_path on real ground"
 _DIAGONAL, _COSTS = "Diagonal moves, Moving AI maps", "Costs, 2001 × 2001"
 _ROUTER, _CORES = "Router.paths with diagonals, Moving AI maps", "Two workers against one"
+_AROUND = "Questions round a route"
 
 # fmt: off
 GOALS = [
@@ -44,5 +45,20 @@ GOALS = [
     Goal("Float costs, against the best rival", _COSTS, 6, case="floats 1 to 10"),
     Goal("Router.paths once built, against nano-astar", _ROUTER, 1000),
     Goal("Router.paths, its worst map against no index", _ROUTER, 1, "fastmaze, no index", LEAST),
+    Goal("A flow to 200 goals, against tcod's costs alone", _AROUND, 15, case="flow, 200 goals on 2000² caves", headline=True),
+    Goal("A game's frame, against one tcod field", _AROUND, 15, case="ten doors, a flow and 500 paths on 1024², against one field"),
+    Goal("Flows at 21², against a loop over tcod", _AROUND, 20, case="flows at 21², for one maze"),
+    Goal("generate_stack, against a loop over generate", _AROUND, 10, case="generate_stack at 21², against a loop over generate"),
+    Goal("generate_stack, against a plain numba backtracker", _AROUND, 3, case="generate_stack at 21², against a loop over plain numba"),
+    Goal("Clearance, against scipy", _AROUND, 100, case="with_clearance(5) at 2000²"),
+    Goal("A cost surface over land, against dijkstra3d", "A field over land", 12, headline=True),
+    Goal("A route over land, against dijkstra3d from both ends", "A route over land, by a Terrain", 10),
+    Goal("The same through costs=", "A route over land, by costs=", 10),
+    Goal("A field over Dask chunks, against xarray-spatial", "A field over Dask chunks", 20),
+    Goal("A route through a volume, its worst kind, against dijkstra3d", "A route through a volume, 6 neighbours", 25, case=LEAST),
+    Goal("The same with 26 neighbours, overall", "A route through a volume, 26 neighbours", 4),
+    Goal("The same with costs", "A route through a volume, costs", 4),
+    Goal("Distances in a volume, against the best rival", "Distances in a volume", 15, headline=True),
+    Goal("Components of a volume, against cc3d", "Components of a volume", 2),
 ]
 # fmt: on

@@ -93,9 +93,8 @@ class InRounds(Executor):
         return type("Waited", (), {"done": set(futures)})
 
 
+@pytest.mark.parametrize("raster", [".zarr"], indirect=True)
 def test_blocks_that_are_ready_at_once(timed, benchmark, raster, monkeypatch):
-    if raster.suffix != ".zarr":
-        pytest.skip("need: the format changes nothing")
     executor, ends = InRounds(monkeypatch), ((20_000, 20_000), (0, 0))
     run = partial(fm.shortest_path, fm.load_terrain(raster), *ends, executor=executor)
     assert timed("Blocks that are ready at once", "40,000², from the middle", None, run, slow=True)

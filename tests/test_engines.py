@@ -116,7 +116,7 @@ def test_depth_first_and_reach(grid, ran):
 
 
 @pytest.mark.parametrize(
-    ("kind", "engines"), [("rooms", ["detours"]), ("random", ["detours", "distance_field"])]
+    ("kind", "engines"), [("rooms", ["detours"]), ("braid", ["detours", "distance_field"])]
 )
 @pytest.mark.parametrize("side", [65, 301, 699])
 def test_detours_take_open_ground_and_give_up_the_rest(kind, engines, side, ran):
@@ -149,7 +149,7 @@ def test_tiles_and_the_queue_give_the_same_floats(grid, diagonal, seed, monkeypa
 
     def answers(*names):
         rows = [
-            replace(e, grounds=sample.ANY if e.name == "cheapest" else -1)
+            replace(e, grounds=sample.ANY if e.name == "cheapest" else sample.UNJUDGED)
             for e in FOR_MAZES
             if e.name in names
         ]

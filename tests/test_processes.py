@@ -157,7 +157,7 @@ def test_nothing_is_compiled_after_warmup():
             for rules in ({}, {"diagonal": True}, {"costs": grid * 1.5}):
                 fm.shortest_path(grid, *ends, **rules), fm.distances(grid, ends[0], **rules)
                 fm.shortest_paths(np.stack([grid] * 2), *ends, **rules)
-                fm.nearest(grid, ends[0], ends, **rules), fm.approach(grid, ends[0], (2, 2), **rules)
+                fm.nearest(grid, ends[0], ends, **rules), fm.approach(grid, *ends, **rules)
                 fm.flow(grid, ends, **rules).paths(ends), fm.flows(grid[None], ends[0], **rules)
             fm.find_path(grid, *ends), fm.reachable(grid, *ends), fm.components(grid)
             fm.distances(fm.Terrain(grid + np.float32(1)), ends, limit=99)

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from operator import index
+from operator import index, lt
 from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
@@ -62,7 +62,7 @@ def as_cells(cells: Any, name: str, axes: int = 2) -> NDArray[np.int64]:
 
 
 def check_inside(cell: tuple[int, ...], shape: tuple[int, ...], name: str) -> None:
-    if not all(0 <= at < side for at, side in zip(cell, shape, strict=True)):
+    if min(cell) < 0 or not all(map(lt, cell, shape)):
         names = _NAMES[len(shape)]
         ranges = (
             f"{axis} from 0 to {side - 1}"
@@ -117,6 +117,8 @@ def cells_inside(cells: Any, shape: tuple[int, ...], name: str) -> NDArray[np.in
     """Return one cell, many, or those of a mask in raster order, as (N, 2). `name` is for one."""
     if cells is None:
         raise ValueError(f"{name}s is None: pass one (row, col), many, or a boolean mask")
+    if type(cells) is tuple and len(cells) == len(shape) and set(map(type, cells)) == {int}:
+        return np.array([cell_inside(cells, shape, name)], np.int64)  # the quick way for one
     cells = _listed(cells)
     if (mask := as_mask(cells, shape, f"{name}s")) is not None:
         return np.column_stack(np.unravel_index(np.flatnonzero(mask), shape))

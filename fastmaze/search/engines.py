@@ -20,7 +20,7 @@ from fastmaze.kernels.steps import (
     trail,
     wavefront,
 )
-from fastmaze.kernels.steps.sample import CLUTTER, MAZE, VAST, WIDE
+from fastmaze.kernels.steps.sample import CLUTTER, MAZE, UNJUDGED, VAST, WIDE
 from fastmaze.kernels.support import fused, team
 from fastmaze.kernels.support.layout import plane_size
 from fastmaze.kernels.weighted import (
@@ -40,6 +40,7 @@ from fastmaze.runtime import memory
 from fastmaze.search.engine import Ends, Engine
 
 _STRAIGHT_AXES = [0, 1, 3]  # among the lengths of a volume
+_KIND_OF = {dtype: kind for kind, dtype in enumerate(lanes.KINDS)}
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
 _NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
 _UNIT = np.array([1, 1, np.sqrt(2)])
@@ -109,7 +110,7 @@ def _alone(maze: Maze | None, moves: Moves) -> team.Rules:
 
 def _priced(moves: Moves, width: int, costs: Any, least: Any = 1.0, typical: Any = 1.0) -> Rules:
     """`costs` is of the dtype that the kernel subscripts, or for `tiles`, the bytes of any."""
-    kind, lengths = lanes.KINDS.index(costs.dtype), moves.lengths
+    kind, lengths = _KIND_OF[costs.dtype], moves.lengths
     if lengths is None:
         lengths = _OCTILE if not costs.size and moves.diagonal else _UNIT
     shortest = (
@@ -186,7 +187,7 @@ FOR_MAZES = (
     Engine("breadth_first", "shortest", _steps, **_BREADTH_FIRST),
     Engine("breadth_first", "shortest", _diagonals_unless_tiny, grounds=MAZE, **_BREADTH_FIRST),
     Engine("jump_points", "shortest", _diagonals, **_JUMPS),
-    Engine("detours", "field", _steps, grounds=CLUTTER | WIDE | VAST, flood=detours.flood, planes=levels.PLANES),
+    Engine("detours", "field", _steps, grounds=UNJUDGED, flood=detours.flood, planes=levels.PLANES),
     Engine("distance_field", "field", _steps, Ends.MANY, flood=distance_field.flood,
            assist=distance_field.assist, rules=_alone),
     Engine("approach", "closest", _steps, Ends.MANY, flood=approach.flood, trace=trail.trace),

@@ -99,8 +99,9 @@ def plans_between(
     kind, plane, ground = type(maze), maze.plane, 0
     engine = plan(kind, want, plane.shape, moves, ends)
     while engine.grounds != sample.ANY:
-        ground = ground or _judges[type(plane.grid)](plane.grid, start, goal)
-        if engine.grounds & ground:
+        if not ground and engine.grounds != sample.UNJUDGED:
+            ground = _judges[type(plane.grid)](plane.grid, start, goal)
+        if engine.grounds & (ground or sample.ANY):
             yield engine
         engine = plan(kind, want, plane.shape, moves, ends, engine)
     yield engine

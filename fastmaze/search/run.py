@@ -224,6 +224,9 @@ def tiny_field(want: Want | None, grid: Any, *source: int) -> tuple[NDArray[np.i
 
 def in_parts(function: Callable[[Any], object], field: NDArray[Any], workers: int | None) -> None:
     """Apply a quick function to all of a flat field."""
+    if field.size <= _FILL_ITEMS:
+        function(field)
+        return
     parts = [field[first : first + _FILL_ITEMS] for first in range(0, field.size, _FILL_ITEMS)]
     map_in_threads(function, parts, workers)
 
@@ -249,7 +252,7 @@ def flood(
         nonlocal is_ready
         if not is_ready:
             threads = workers if field.nbytes > _CACHED_BYTES else 1
-            in_parts(lambda part: np.copyto(part, never), field, threads)
+            in_parts(lambda part: part.fill(never), field, threads)
         outcome = _call_flood(engine, (grid, query, work, rules), workers)
         is_ready = outcome[0] == UNSUITED
         return _wrap(engine, outcome, work, grid.pitch)

@@ -195,8 +195,8 @@ def _sweep(
                 now = offer(marks, words, now, this, behind, back)
             else:
                 later = offer(marks, words, later, following, behind, back)
-            for way in (-1, 1):
-                if layer_rows(grid):
+            if layer_rows(grid):
+                for way in (-1, 1):
                     other = word + way * layer_words(grid)
                     cells = got & unseen(road, marks, other)
                     if (way * deep > 0) == inwards:

@@ -84,8 +84,8 @@ def expand(grid: Grid, seen: Words, stack: Words, tail: int, entry: int) -> int:
     `seen` is one plane, in which the walls are marked too.
     """
     at, bit, pitch = entry >> WORD_SHIFT, 1 << (entry & 63), grid.pitch
-    for step in (-layer_words(grid), layer_words(grid)):
-        if step:
+    if layer_words(grid):
+        for step in (-layer_words(grid), layer_words(grid)):
             stack[u(tail)] = entry + NEXT_LEVEL + (step << WORD_SHIFT)
             tail += ~seen[u(at + step)] & bit != 0
             seen[u(at + step)] |= bit

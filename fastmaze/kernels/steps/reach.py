@@ -67,9 +67,9 @@ def spread(
             visits = note(log, visits, word)
             behind = word - onwards
             near = _push(stack, near, 1, behind, got & road[u(behind)] & ~seen[u(behind)])
-            for way in (-layer, layer):  # the layer towards the target comes second, so goes first
-                other = word + choose(onwards > 0, way, -way)
-                if layer:
+            if layer:
+                for way in (-layer, layer):  # that towards the target comes second, so goes first
+                    other = word + choose(onwards > 0, way, -way)
                     near = _push(stack, near, 1, other, got & road[u(other)] & ~seen[u(other)])
             if rarely(got & (TOP_BIT | 1) != 0):
                 col = word - plane_row(word, pitch) * pitch

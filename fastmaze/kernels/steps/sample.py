@@ -17,6 +17,7 @@ CLUTTER = 4  # anything else that has many corners
 WIDE = 8  # long runs of road
 VAST = 16  # the same, on a plane that takes a while to turn on its side
 ANY = 31
+UNJUDGED = -1  # any too, for a search that looks for itself and may give up
 
 _VAST_WORDS = 1 << 13
 _WORDS, _SPARSENESS = 96, 8  # at most so many are sampled, and at most one in so many

@@ -168,8 +168,8 @@ def _expand(road: Words, totals: Totals, rules: Rules, stack: Words, live: int, 
         if rules.diagonal:
             count = _relax(step, _relax(step, count, above, -1, -1), above, -1, 1)
             count = _relax(step, _relax(step, count, below, 1, -1), below, 1, 1)
-        for deep in (-1, 1):
-            if layer_rows(rules):
+        if layer_rows(rules):
+            for deep in (-1, 1):
                 legal, rows = walks.around(road, rules, cell, deep), deep * layer_rows(rules)
                 count = _relax_layer(step, count, legal, rows)
     return count

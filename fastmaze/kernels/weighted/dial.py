@@ -146,8 +146,8 @@ def _list_fresh(tables: _Tables, count: int, entry: int) -> int:
     )
     store_four(found, count, entry & -8, moves, ways)
     count += count_ones(ways)
-    for way, step in ((4, -layer), (5, layer)):
-        if layer:
+    if layer:
+        for way, step in ((4, -layer), (5, layer)):
             found[u(count)] = (entry & -8) + step + way
             count += states[u(entry + step >> 32)] < 0
     return count
