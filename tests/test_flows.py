@@ -92,6 +92,7 @@ def test_a_cost_that_rounding_swallows_makes_no_circle():
 def test_flows(shape, rules_for, shares, seed):
     rng = np.random.default_rng(seed)
     stack = rng.random((60, *shape)) < 0.75
+    stack[:, -1] &= seed % 2 == 0
     rules = rules_for(stack[0] if shares else stack)
     goals = rng.integers(shape, size=2 if shares else (60, 2))
     found = fm.flows(list(stack) if shares else stack, goals, workers=2, **rules)

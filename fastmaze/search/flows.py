@@ -31,6 +31,7 @@ from fastmaze.search.plan import Ground, as_ground, moves_on
 from fastmaze.search.queries import MazesLike, OnError, PackedStack, Queries
 from fastmaze.search.route_buffer import RouteBuffer, join_routes
 
+_ROW_BELOW = (0, 0), (0, 1), (0, 0)
 _PILE_CELLS = 1 << 17  # of the mazes that are searched as one, which should stay in cache
 
 
@@ -107,6 +108,8 @@ class Flow:
             RouteBuffer(len(cells)),
             0,
         )
+        if self._cost.dtype.kind == "i" and len(cells):  # then the count of cells is known
+            buffer.reserve(int((costs[indexes >= 0] + 1).sum()))
         while done < len(cells):
             given = indexes[done:], starts[done:], counts[done:]
             finished, written = following.follow(arrows, offsets, *given, buffer.free)
@@ -240,26 +243,29 @@ def flows(
     step, never = max(1, _PILE_CELLS // ((height + 1) * width)), floods.never_in(dtype)
 
     def fill_pile(part: slice) -> None:
-        """Search some mazes as one, with a row of wall under each: their steps then overlap."""
-        shape = part.stop - part.start, height + 1, width
-        pile, plane = np.zeros(shape, np.uint8), Plane((shape[0] * shape[1], width))
-        pile[:, :height] = packing.road_bytes(stack[part]).reshape(-1, height, width)
+        """Search some mazes as one, so that their steps overlap. Each needs a wall below it."""
+        pile = packing.road_bytes(stack[part]).reshape(-1, height, width)
+        if is_open := pile[:, -1].any():
+            pile = np.pad(pile, _ROW_BELOW)
+        plane = Plane((pile.size // width, width))
         plane.write(0, pile.ravel())
         maze, moves = Maze(plane), plain
         if prices is not None:
-            own = np.ones(shape, prices.dtype)
-            own[:, :height] = prices[part]
+            own = np.pad(prices[part], _ROW_BELOW, "edge") if is_open else prices[part]
             moves = _backwards(moves_on(maze, plain, own.reshape(-1, width)))
         ends = cells[part].copy()
-        ends[:, 0] += np.arange(shape[0]) * shape[1]
-        positions, field = locate_all(plane, ends), np.empty(shape, dtype)
-        threads = workers if count == 1 else 1
-        floods.fill(
-            maze, moves, positions[positions >= 0], np.inf, field.ravel(), threads, pile.ravel()
+        ends[:, 0] += np.arange(len(pile)) * pile.shape[1]
+        positions, threads = locate_all(plane, ends), workers if count == 1 else 1
+        field, arrows = (
+            np.empty(pile.shape, a.dtype) if is_open else a[part] for a in (cost, move)
         )
-        cost[part], move[part] = field[:, :height], pile[:, :height]
+        floods.fill(
+            maze, moves, positions[positions >= 0], np.inf, field.ravel(), threads, arrows.ravel()
+        )
+        if is_open:
+            cost[part], move[part] = field[:, :height], arrows[:, :height]
         following.name_one(cost[part].ravel(), never, 0, goal[part].ravel())
-        packed[part] = plane.packed_rows.reshape(*shape[:2], -1)[:, :height]
+        packed[part] = plane.packed_rows.reshape(*pile.shape[:2], -1)[:, :height]
 
     def fill_share(share: range) -> None:
         for first in share[::step]:

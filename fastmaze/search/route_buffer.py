@@ -31,6 +31,10 @@ class RouteBuffer:
     def add(self, cells: int, queries: int) -> None:
         self._used, self._done = self._used + cells, self._done + queries
 
+    def reserve(self, cells: int) -> None:
+        """Before any is written, make room for exactly so many."""
+        self._cells = memory.allocate(cells, np.int64, "the routes")
+
     def room_for(self, count: int) -> Words:
         """Return the next `count` cells, having made room for the rest of the queries too."""
         needed = self._used + count

@@ -1,4 +1,4 @@
-"""Give each cell of a field the first move, in the order of STEPS, that its total came by."""
+"""Give each cell of a field a move, from STEPS, to a cell that its total came from."""
 
 from typing import Any
 
@@ -23,8 +23,9 @@ Arrows = NDArray[np.uint8]  # flat: a move for each cell
 
 @inline
 def _lowest(here: Any, left: Any, right: Any, up: Any, down: Any, never: Any) -> Any:
-    move = np.uint8(3) if up < here else np.uint8(4) if down < here else np.uint8(0)
-    move = np.uint8(1) if left < here else np.uint8(2) if right < here else move
+    """Left and up come first, because a pass in raster order then knows where they lead."""
+    move = np.uint8(2) if right < here else np.uint8(4) if down < here else np.uint8(0)
+    move = np.uint8(1) if left < here else np.uint8(3) if up < here else move
     return move if here < never else np.uint8(0)
 
 
