@@ -24,7 +24,7 @@ from fastmaze.search.blocks.workers import OneAtATime, Task, Workers, hired
 SIDE = 1024  # of a block, unless a store's chunks ask for another: its totals then stay in cache
 _MOST_SIDE = 4096
 _MOST_WRITTEN, _MOST_RETURNED = 512, 8  # blocks at once; the second, if workers cannot write them
-_MEMO_BYTES = 900 << 20  # on our own threads, blocks on the front are kept while they fit in this
+_MEMO_BYTES = 640 << 20  # on our own threads, blocks on the front are kept while they fit in this
 _WINDING_VISITS, _GROWTH = (
     16,
     4,
@@ -70,7 +70,12 @@ class _Search:
         self.front = Front(self.tiling, list(self._sources), limit)
         self._is_reachable = workers.can_reach(terrain.store)
         room = min(_MEMO_BYTES, memory.available_bytes() // 4) if workers.share_memory else 0
-        self._most_memos = room // (down * across * (8 + float_dtype(terrain.store.dtype).itemsize))
+        cells = math.prod(
+            min(side, whole) + 2 for side, whole in zip((down, across), terrain.shape, strict=True)
+        )
+        dtype = float_dtype(terrain.store.dtype)
+        self._unmade = (Memo(cells, dtype) for _ in range(room // (cells * (8 + dtype.itemsize))))
+        self._spare: list[Memo] = []
         self._memos: dict[Place, Memo] = {}
         larger = math.prod(map(min, (_GROWTH * down, _GROWTH * across), terrain.shape))
         self._may_grow = (
@@ -79,27 +84,31 @@ class _Search:
         )
         self._visits = 0
 
-    def block(self, place: Place, memo: Memo | None = None) -> Block:
+    def block(self, place: Place) -> Block:
         store, area = self.terrain.store, self.tiling.area(place)
         rules = self.terrain.rules_for_rows(area[0].start - 1, area[0].stop + 1)
         store, part = (
             (store, area) if self._is_reachable else (stores.read(store, area), np.s_[:, :])
         )
         given = self.front.rim(place), self._sources.get(place, _NO_CELLS), self.front.limit
-        return Block(rules, store, part, area, *given, self._lift, memo)
+        return Block(rules, store, part, area, *given, self._lift, self._memos.get(place))
 
     def visits(self, goals: dict[Place, Cells], near: Any = None) -> Iterator[Task]:
         if self._may_grow and self._visits > _WINDING_VISITS * (len(self.front.edges) + 1):
             raise _WindingError
         for place in self.front.ready():
             self._visits += 1
-            if place not in self._memos and len(self._memos) < self._most_memos:
-                self._memos[place] = Memo()
-            block = self.block(place, self._memos.get(place))
+            if place not in self._memos and (
+                memo := self._spare.pop() if self._spare else next(self._unmade, None)
+            ):
+                self._memos[place] = memo
+            block = self.block(place)
             yield place, visits.visit, (block, goals.get(place, _NO_CELLS), near)
 
-    def ripe(self) -> Iterator[tuple[Place, Memo | None]]:
-        return ((place, self._memos.pop(place, None)) for place in self.front.ripe())
+    def release(self, place: Place) -> None:
+        if memo := self._memos.pop(place, None):
+            memo.is_filled = False
+            self._spare.append(memo)
 
 
 def _writer(out: Any, tiling: Tiling, workers: Workers) -> Any:
@@ -139,7 +148,7 @@ def _fill(
                 yield pair[0], visits.write, (pair[1], target, tiling.area(pair[0]), dtype)
 
         def spread() -> Iterator[Task]:
-            yield from writes((place, search.block(place, memo)) for place, memo in search.ripe())
+            yield from writes((place, search.block(place)) for place in front.ripe())
             yield from search.visits({})
 
         def finish() -> Iterator[Task]:
@@ -153,6 +162,7 @@ def _fill(
             if target is None:
                 out[tiling.area(place)] = result
             front.writing.remove(place)
+            search.release(place)
             written.add(place)
             reporting.report("Searching", len(written) / math.prod(tiling.counts))
 
@@ -208,7 +218,8 @@ def route(
             partial(search.visits, search.tiling.grouped(goals), near)
         ):
             search.front.take(place, report)
-            list(search.ripe())  # which drops their memos
+            for ripe in search.front.ripe():
+                search.release(ripe)
             reporting.report("Searching", len(search.front.edges) / math.prod(search.tiling.counts))
         return search
 
@@ -220,7 +231,7 @@ def route(
         pieces: list[Any] = []
         while not pieces or cell != start:
             block = search.block(search.tiling.place_of(cell))
-            cells, costs = workers.call(visits.walk_back, block, cell)
+            cells, costs = workers.call(visits.walk_back, block._replace(memo=None), cell)
             pieces.append((cells[bool(pieces) :], costs[bool(pieces) :]))
             cell = cells.item(-1, 0), cells.item(-1, 1)
     cells, costs = (np.concatenate(parts)[::-1] for parts in zip(*pieces, strict=True))

@@ -33,10 +33,16 @@ NOTHING: Best = math.inf, math.inf, (0, 0)
 
 
 class Memo:
-    """A block's costs and totals, with its rim's. It only saves the next visit time."""
+    """A block's costs and totals, with its rim's. It only saves the next visit time.
 
-    costs: Any = None
-    field: Any = None
+    Its memory passes from block to block, since taking it anew would leave it in pieces.
+    """
+
+    def __init__(self, cells: int, dtype: np.dtype[Any]) -> None:
+        self._rooms, self.is_filled = (np.empty(cells, dtype), np.empty(cells)), False
+
+    def arrays(self, shape: tuple[int, int]) -> list[NDArray[Any]]:
+        return [room[: shape[0] * shape[1]].reshape(shape) for room in self._rooms]
 
 
 class Block(NamedTuple):
@@ -53,6 +59,11 @@ class Block(NamedTuple):
     memo: Memo | None
 
     @property
+    def shape(self) -> tuple[int, int]:
+        """With the rim."""
+        return self.rim[-1].shape[1], self.rim[0].shape[1]
+
+    @property
     def corner(self) -> Cell:
         """The first cell of the rim."""
         return self.area[0].start - 1, self.area[1].start - 1
@@ -64,18 +75,15 @@ class Report(NamedTuple):
     best: Best
 
 
-def _costs_of(block: Block) -> NDArray[Any]:
-    if block.memo and block.memo.costs is not None:
-        return block.memo.costs
-    values = stores.read(block.store, block.part)
-    costs = np.empty((values.shape[0] + 2, values.shape[1] + 2), float_dtype(values.dtype))
-    copy_walled(values, block.rules.nodata, costs[INNER])
-    return costs
+def _memo_of(block: Block) -> Memo:
+    return block.memo or Memo(math.prod(block.shape), float_dtype(block.store.dtype))
 
 
-def _prepared(block: Block, earlier: Any = None) -> tuple[Any, NDArray[Any], Query]:
-    """The edges of an `earlier` field become sources too, since the rim may have opened to them."""
-    costs = _costs_of(block)
+def _prepared(block: Block, memo: Memo) -> tuple[Any, Query]:
+    """The edges of a filled memo become sources too, since the rim may have opened to them."""
+    costs, earlier = memo.arrays(block.shape)
+    if not memo.is_filled:
+        copy_walled(stores.read(block.store, block.part), block.rules.nodata, costs[INNER])
     cells, totals = [block.sources - block.corner], [np.zeros(len(block.sources))]
     rows, cols = np.broadcast_arrays(*np.ogrid[: len(costs), : costs.shape[1]])
 
@@ -87,7 +95,7 @@ def _prepared(block: Block, earlier: Any = None) -> tuple[Any, NDArray[Any], Que
     for side, (its_costs, its_totals) in zip(RIM, block.rim, strict=True):
         costs[side] = its_costs
         add_sources(..., side, its_totals)
-        if earlier is not None:
+        if memo.is_filled:
             add_sources(INNER, side, earlier[INNER][side])
             earlier[side] = earlier[INNER][side] = np.inf
     with by_default(1):
@@ -97,27 +105,23 @@ def _prepared(block: Block, earlier: Any = None) -> tuple[Any, NDArray[Any], Que
         if (bad := sources.argmin()) >= len(block.sources):
             raise ValueError("the costs changed while they were being searched")
         raise on_wall("source", tuple(block.sources[bad].tolist()))
-    return (
-        terrain,
-        costs,
-        Query(sources, np.concatenate(totals), NO_WORDS, block.limit, run.NO_FLOATS),
-    )
+    return terrain, Query(sources, np.concatenate(totals), NO_WORDS, block.limit, run.NO_FLOATS)
 
 
 def on_wall(name: str, cell: Any) -> EndOnWallError:
     return EndOnWallError(f"{name} {cell} is on a wall: {WALLS}")
 
 
-def _flooded(block: Block) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    earlier = block.memo.field if block.memo else None
-    terrain, costs, query = _prepared(block, earlier)
-    field = np.full(terrain.shape, np.inf) if earlier is None else earlier
+def _flooded(block: Block) -> list[NDArray[Any]]:
+    memo = _memo_of(block)
+    (terrain, query), (costs, field) = _prepared(block, memo), memo.arrays(block.shape)
+    if not memo.is_filled:
+        field.fill(np.inf)
     if query.sources.size:
         moves = terrain.moves._replace(lift=block.lift)
         run.flood(terrain, "field", moves, query._replace(field=field.ravel()), 1, is_ready=True)
-    if block.memo:
-        block.memo.costs, block.memo.field = costs, field
-    return costs, field
+    memo.is_filled = True
+    return [costs, field]
 
 
 def _best_of(totals: NDArray[np.float64], corner: Cell, goals: Cells, near: Any) -> Best:
@@ -154,7 +158,7 @@ def visit(block: Block, goals: Cells, near: Any) -> Report:
 def write(block: Block | None, out: Any, area: stores.Area, dtype: np.dtype[Any]) -> Any:
     """Write a block's totals, or with no `out` return them. No block means that none is reached."""
     if block:
-        totals = (block.memo.field if block.memo else _flooded(block)[1])[INNER]
+        totals = (block.memo.arrays(block.shape) if block.memo else _flooded(block))[1][INNER]
     else:
         totals = np.full([side.stop - side.start for side in area], np.inf, dtype)
     totals = narrowed(totals, dtype)
@@ -178,7 +182,8 @@ def narrowed(totals: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def walk_back(block: Block, goal: Cell) -> tuple[Cells, NDArray[np.float64]]:
     """Return the cells and their costs from `goal` back to a source, or to the first on the rim."""
-    terrain, costs, query = _prepared(block)
+    memo = _memo_of(block)
+    (terrain, query), (costs, _) = _prepared(block, memo), memo.arrays(block.shape)
     goals = locate_all(terrain.plane, np.array([goal]) - block.corner)
     route = run.flood(terrain, "shortest", terrain.moves, query._replace(goals=goals), 1)
     if not route:
