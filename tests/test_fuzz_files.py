@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import fastmaze as fm
+from tests import test_frames, test_volumes
 from tests.test_pictures import askew, scan
 from tests.test_text_files import GRID, SPELLINGS
 
@@ -76,3 +77,40 @@ def test_damaged_files(kind, tmp_path):
             assert tracemalloc.get_traced_memory()[1] < BYTES
     finally:
         tracemalloc.stop()
+
+
+def search_terrain(path):
+    terrain = fm.load_terrain(path)
+    fm.distances(terrain, terrain.outermost_road("first"), limit=50)
+
+
+def search_volume(path):
+    fm.components(fm.load_volume(path))
+
+
+RASTERS = {name: (search_terrain, write) for name, write in test_frames.FILES.items()} | {
+    name: (search_volume, lambda name=name, write=write: (write(name), name)[1])
+    for name, write in test_volumes.WRITERS.items()
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", RASTERS)
+def test_damaged_rasters_and_volumes(kind, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("fastmaze.runtime.memory.available_bytes", lambda: int(BYTES))
+    rng, (search, write) = random.Random(kind), RASTERS[kind]
+    path, files = write(), sorted(file for file in tmp_path.rglob("*") if file.is_file())
+    search(path)
+    for _ in range(ROUNDS // 5):
+        victim = rng.choice(
+            [file for file in files if rng.random() < 0.5 and not file.name.isdigit()] or files
+        )
+        original, began = victim.read_bytes(), time.process_time()
+        victim.write_bytes(damaged(original, rng))
+        try:
+            search(path)
+        except (ValueError, MemoryError) as error:
+            assert str(error)
+        assert time.process_time() - began < SECONDS
+        victim.write_bytes(original)

@@ -208,6 +208,22 @@ def test_a_terrain_outlives_changes_to_its_array():
     assert fm.shortest_path(pickle.loads(pickle.dumps(terrain)), (0, 0), (0, 19)).cost == 19
 
 
+@settings(max_examples=30)
+@given(lands())
+def test_a_pickle_keeps_the_rules_and_the_first_and_last_road_are_found(blocks_of, land):
+    blocks_of(64)
+    costs, road = np.nan_to_num(land[0], nan=-1), np.argwhere(land[0] >= 0)
+    for store in (costs, Spy(costs)):
+        terrain = fm.Terrain(store, nodata=-1, **land[1])
+        fields = [
+            fm.distances(each, road[0]) for each in (terrain, pickle.loads(pickle.dumps(terrain)))
+        ]
+        assert np.array_equal(*fields)
+        assert np.array_equal(
+            [terrain.outermost_road(end) for end in ("first", "last")], road[[0, -1]]
+        )
+
+
 @pytest.fixture(scope="module")
 def processes():
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
@@ -308,6 +324,9 @@ def test_costs_are_not_written_over(blocks_of):
     blocks_of(2)
     with pytest.raises(ValueError, match="would be lost"):
         into_itself()
+    costs = np.ones((3, 3))
+    with pytest.raises(ValueError, match="would be lost"):
+        fm.distances(fm.Terrain(np.broadcast_to(costs, (3, 3))), (0, 0), out=costs)
 
 
 def test_totals_are_those_of_grass():

@@ -103,5 +103,9 @@ def are_one(store: Any, other: Any) -> bool:
         return store.array.offset == other.array.offset and memory.may_overlap(
             store.array, other.array
         )
+    if isinstance(held := getattr(store, "array", None), np.ndarray) and isinstance(
+        other, np.ndarray
+    ):
+        return bool(np.may_share_memory(held, other))
     places = [getattr(array, "store_path", array) for array in (store, other)]  # Zarr's
     return places[0] is places[1] or (places[0] is not store and places[0] == places[1])

@@ -1,7 +1,7 @@
 """`Terrain`: a raster of costs, with its own rules for moving over it."""
 
-import copy
 import numbers
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -20,7 +20,7 @@ from fastmaze.grid.costs import (
 )
 from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Plane, Shape, bands, check_shape
-from fastmaze.kernels.weighted.prices import BOTH
+from fastmaze.kernels.weighted.prices import ACROSS, BOTH, DOWN
 from fastmaze.runtime import memory
 from fastmaze.runtime.lazy import lazy
 
@@ -53,23 +53,32 @@ def _own_nodata(nodata: Any, dtype: np.dtype[Any]) -> Any:
 def missing_in(values: NDArray[Any], nodata: Any) -> Any:
     """Return a mask of the cells that are masked or `nodata`, or False if none can be."""
     mask = np.ma.getmask(values)
-    return mask if nodata is None else mask | (np.ma.getdata(values) == nodata)
+    return mask if nodata is None else mask | (np.ma.getdata(values, subok=False) == nodata)
 
 
-def _refuse(plane: Plane, costs: NDArray[Any], corner: tuple[int, int]) -> NoReturn:
+class BadCostError(ValueError):
+    def __init__(self, cell: tuple[int, int], cost: Any) -> None:
+        super().__init__(cell, cost)
+        self.cell, self.cost = cell, cost
+
+    def __str__(self) -> str:
+        return (
+            f"the cost of cell {self.cell} is {self.cost}, but a cost is from 0 to {_MAX_COST:g}; "
+            "if that value marks missing cells, give it as nodata"
+        )
+
+
+def _refuse(plane: Plane, costs: NDArray[Any]) -> NoReturn:
     for band in bands(plane.shape):
         values = costs[band].astype(np.float64)
         if len(bad := np.argwhere(plane.rows(band) & ((values < 0) | (values > _MAX_COST)))):
             break
     row, col = band.start + int(bad[0, 0]), int(bad[0, 1])
-    raise ValueError(
-        f"the cost of cell {(corner[0] + row, corner[1] + col)} is {costs[row, col]}, but a cost "
-        f"is from 0 to {_MAX_COST:g}; if that value marks missing cells, give it as nodata"
-    )
+    raise BadCostError((row, col), costs[row, col])
 
 
-def _checked(values: NDArray[Any], nodata: Any, corner: tuple[int, int]) -> tuple[Plane, Floats]:
-    """Return the road and the costs of a raster, or of the part of one that starts at `corner`."""
+def _checked(values: NDArray[Any], nodata: Any) -> tuple[Plane, Floats]:
+    """Return the road and the costs of a raster."""
     plane, dtype, own = Plane(values.shape), readable_dtype(values.dtype), np.asarray(values)
     is_kept = own.flags.c_contiguous and own.flags.aligned and not own.flags.writeable
     if not (is_kept := is_kept and own.dtype == dtype):
@@ -86,7 +95,7 @@ def _checked(values: NDArray[Any], nodata: Any, corner: tuple[int, int]) -> tupl
     plane.derived["walls"] = WALLS
     floats = surveyed(plane, own.reshape(-1), None, fill)
     if floats.least < 0 or floats.greatest > _MAX_COST:
-        _refuse(plane, own, corner)
+        _refuse(plane, own)
     return plane, floats
 
 
@@ -124,13 +133,13 @@ class Terrain:
         self.half_lengths = _half_lengths(spacing, self.shape[0])
         self.is_held = not stores.is_large_store(costs)
         if self.is_held:
-            self._held = _checked(stores.read(costs, np.s_[:, :]), self.nodata, (0, 0))
+            self._held = _checked(stores.read(costs, np.s_[:, :]), self.nodata)
             self.store, self.nodata = _Walled(*self._held), None
 
     @lazy
     def _held(self) -> tuple[Plane, Floats]:
         """A store, for the calls whose own results take more memory than it does."""
-        return _checked(whole(self.store, self.nodata), None, (0, 0))
+        return _checked(whole(self.store, self.nodata), None)
 
     @property
     def plane(self) -> Plane:
@@ -148,20 +157,30 @@ class Terrain:
                 "give them to Terrain() instead"
             )
 
-    def rules_for_rows(self, first: int, end: int) -> "Terrain":
-        """Return a terrain with no costs yet, and the rules of some rows. Any may lie outside."""
-        part = Terrain.__new__(Terrain)
-        part.diagonal, part.cut_corners, part.nodata = self.diagonal, self.cut_corners, self.nodata
-        rows = np.arange(first, end) if len(self.half_lengths) > 1 else [0]
-        part.half_lengths = self.half_lengths.take(rows, axis=0, mode="clip")
-        return part
+    def spacing_of(self, first: int, end: int) -> NDArray[np.float64]:
+        """Return the `spacing` for a terrain of some rows. Any may lie outside this one."""
+        rows = np.arange(first, end) if len(self.half_lengths) > 1 else 0
+        return 2 * self.half_lengths.take(rows, axis=0, mode="clip")[..., [DOWN, ACROSS]]
 
-    def with_costs(self, values: NDArray[Any], corner: tuple[int, int]) -> "Terrain":
-        """Complete such a terrain with floats, NaN on walls, that start at a cell of the whole."""
-        part = copy.copy(self)
-        values.setflags(write=False)
-        part.shape, part._held = values.shape, _checked(values, None, corner)  # noqa: SLF001
-        return part
+    def outermost_road(self, which: str) -> tuple[int, int]:
+        """Return the "first" or the "last" road cell, reading no further than it."""
+        for band in list(packing.store_bands(self.store))[:: 1 if which == "first" else -1]:
+            values = stores.read(self.store, (band, slice(None)))
+            road = (np.ma.getdata(values) < np.inf) & ~missing_in(values, self.nodata)
+            if road.any():
+                row, col = packing.pack(road).outermost_road(which)
+                return band.start + row, col
+        raise ValueError("it has no road")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles hold what the constructor takes, so they outlive any layout."""
+        rules: dict[str, Any] = {
+            name: getattr(self, name) for name in ("diagonal", "cut_corners", "frame")
+        }
+        rebuild = partial(
+            Terrain, nodata=self.nodata, spacing=self.spacing_of(0, self.shape[0]), **rules
+        )
+        return rebuild, (self.store[:, :] if self.is_held else self.store,)
 
     def __repr__(self) -> str:
         rules = f"diagonal={self.diagonal}, cut_corners={self.cut_corners}"
@@ -195,8 +214,8 @@ class _Walled:
     """The costs that a terrain holds, as a store whose walls are masked."""
 
     def __init__(self, plane: Plane, floats: Floats) -> None:
-        self._plane, self._values = plane, floats.flat.reshape(plane.shape)
+        self._plane, self.array = plane, floats.flat.reshape(plane.shape)
         self.shape, self.dtype = plane.shape, floats.flat.dtype
 
     def __getitem__(self, area: stores.Area) -> NDArray[Any]:
-        return np.ma.masked_array(self._values[area], ~self._plane.rows(area[0])[:, area[1]])
+        return np.ma.masked_array(self.array[area], ~self._plane.rows(area[0])[:, area[1]])

@@ -171,9 +171,7 @@ def components(
     ground: Any = maze if isinstance(maze, Volume) else as_maze(maze, workers)
     grid, cells = ground.plane.grid, math.prod(ground.shape)
     road, pitch, layer = grid.road, grid.pitch, layer_rows(grid) * grid.pitch
-    stride, first = (
-        (layer, layer) if layer else (pitch, MARGIN * pitch)
-    )  # of what threads share out
+    stride, first = layer or pitch, layer or MARGIN * pitch  # threads share out layers, or rows
     threads, count = min(worker_count(workers), cells // _CELLS_A_THREAD + 1), ground.shape[0]
     spans = [
         (first + part.start * stride, first + part.stop * stride)

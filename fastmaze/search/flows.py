@@ -102,12 +102,8 @@ class Flow:
         if errors:
             costs[list(errors)], indexes[list(errors)] = np.nan, -1
         starts, counts = cells.astype(np.int32).view(np.int64).ravel(), np.empty_like(indexes)
-        arrows, offsets, buffer, done = (
-            self._move.ravel(),
-            _offsets(width),
-            RouteBuffer(len(cells)),
-            0,
-        )
+        arrows, offsets = self._move.ravel(), _offsets(width)
+        buffer, done = RouteBuffer(len(cells)), 0
         if self._cost.dtype.kind == "i" and len(cells):  # then the count of cells is known
             buffer.reserve(int((costs[indexes >= 0] + 1).sum()))
         while done < len(cells):

@@ -8,7 +8,6 @@ from fastmaze.files.reading import Reading
 from fastmaze.grid.ends import Cell, EndOnWallError, as_cell, cell_inside
 from fastmaze.grid.frame import Frame
 from fastmaze.grid.reshaping import checked_radius
-from fastmaze.grid.volume import Volume
 from fastmaze.maze import Maze
 
 _DIGITS = 9  # of a cell: 0.3 / 0.05 is meant to be 6
@@ -60,7 +59,7 @@ def resolved(ground: Any, end: Any) -> Any:
     """Turn `first` and `last` into cells."""
     if not (isinstance(end, str) and end in ("first", "last")):
         return end
-    return (ground if isinstance(ground, Volume) else ground.plane).outermost_road(end)
+    return (ground.plane if isinstance(ground, Maze) else ground).outermost_road(end)
 
 
 def cleared(maze: Maze, radius: Any) -> Maze:

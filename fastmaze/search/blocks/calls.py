@@ -25,10 +25,8 @@ SIDE = 1024  # of a block, unless a store's chunks ask for another: its totals t
 _MOST_SIDE = 4096
 _MOST_WRITTEN, _MOST_RETURNED = 512, 8  # blocks at once; the second, if workers cannot write them
 _MEMO_BYTES = 640 << 20  # on our own threads, blocks on the front are kept while they fit in this
-_WINDING_VISITS, _GROWTH = (
-    16,
-    4,
-)  # after so many visits a block, start again with sides so much longer
+_WINDING_VISITS = 16  # for each block; after more, start again with larger blocks
+_GROWTH = 4  # of their sides
 _BYTES_A_CELL = 32  # that a visit may take
 _NO_CELLS = np.empty((0, 2), np.int64)
 
@@ -86,12 +84,25 @@ class _Search:
 
     def block(self, place: Place) -> Block:
         store, area = self.terrain.store, self.tiling.area(place)
-        rules = self.terrain.rules_for_rows(area[0].start - 1, area[0].stop + 1)
+        rules: dict[str, Any] = {
+            "diagonal": self.terrain.diagonal,
+            "cut_corners": self.terrain.cut_corners,
+        }
+        rules["spacing"] = self.terrain.spacing_of(area[0].start - 1, area[0].stop + 1)
         store, part = (
             (store, area) if self._is_reachable else (stores.read(store, area), np.s_[:, :])
         )
         given = self.front.rim(place), self._sources.get(place, _NO_CELLS), self.front.limit
-        return Block(rules, store, part, area, *given, self._lift, self._memos.get(place))
+        return Block(
+            rules,
+            self.terrain.nodata,
+            store,
+            part,
+            area,
+            *given,
+            self._lift,
+            self._memos.get(place),
+        )
 
     def visits(self, goals: dict[Place, Cells], near: Any = None) -> Iterator[Task]:
         if self._may_grow and self._visits > _WINDING_VISITS * (len(self.front.edges) + 1):
@@ -209,7 +220,7 @@ def route(
     _check_is_road(terrain, start, "start")
     if needs_road:
         _check_is_road(terrain, goal, "goal")
-    sizes = terrain.half_lengths[min(goal[0], len(terrain.half_lengths) - 1), [DOWN, ACROSS]]
+    sizes = terrain.spacing_of(goal[0], goal[0] + 1).ravel()
     near = (goal, sizes / sizes.max()) if approaches else None
 
     def settle(scale: int) -> _Search:

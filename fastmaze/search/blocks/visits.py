@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fastmaze.grid import stores
 from fastmaze.grid.ends import Cell, EndOnWallError, locate_all
-from fastmaze.grid.terrain import WALLS, Terrain, copy_walled, float_dtype
+from fastmaze.grid.terrain import WALLS, BadCostError, Terrain, copy_walled, float_dtype
 from fastmaze.kernels.support.protocol import Query
 from fastmaze.runtime.threads import by_default
 from fastmaze.search import run
@@ -48,7 +48,8 @@ class Memo:
 class Block(NamedTuple):
     """A block, and all that a worker needs to flood it."""
 
-    rules: Terrain
+    rules: dict[str, Any]  # for a `Terrain` of the block and its rim
+    nodata: Any
     store: Any
     part: stores.Area  # of the store; another than `area`, if the store is only this block
     area: stores.Area
@@ -79,11 +80,21 @@ def _memo_of(block: Block) -> Memo:
     return block.memo or Memo(math.prod(block.shape), float_dtype(block.store.dtype))
 
 
+def _terrain(block: Block, costs: NDArray[Any]) -> Terrain:
+    costs.setflags(write=False)  # so that it is not copied
+    try:
+        with by_default(1):
+            return Terrain(costs, **block.rules)
+    except BadCostError as error:
+        (row, col), (top, left) = error.cell, block.corner
+        raise BadCostError((top + row, left + col), error.cost) from None
+
+
 def _prepared(block: Block, memo: Memo) -> tuple[Any, Query]:
     """The edges of a filled memo become sources too, since the rim may have opened to them."""
     costs, earlier = memo.arrays(block.shape)
     if not memo.is_filled:
-        copy_walled(stores.read(block.store, block.part), block.rules.nodata, costs[INNER])
+        copy_walled(stores.read(block.store, block.part), block.nodata, costs[INNER])
     cells, totals = [block.sources - block.corner], [np.zeros(len(block.sources))]
     rows, cols = np.broadcast_arrays(*np.ogrid[: len(costs), : costs.shape[1]])
 
@@ -98,8 +109,7 @@ def _prepared(block: Block, memo: Memo) -> tuple[Any, Query]:
         if memo.is_filled:
             add_sources(INNER, side, earlier[INNER][side])
             earlier[side] = earlier[INNER][side] = np.inf
-    with by_default(1):
-        terrain = block.rules.with_costs(costs.view(), block.corner)
+    terrain = _terrain(block, costs.view())
     sources = locate_all(terrain.plane, np.concatenate(cells))
     if sources.min(initial=0) < 0:
         if (bad := sources.argmin()) >= len(block.sources):
