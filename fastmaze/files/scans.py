@@ -2,6 +2,7 @@
 
 import os
 import re
+import tokenize
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -58,7 +59,7 @@ def _array(source: loading.Source) -> Any:
     is_file = source.path and os.path.isfile(source.path)
     try:
         return np.load(source.path, mmap_mode="r") if is_file else np.load(source.stream)  # type: ignore[arg-type]
-    except (ValueError, EOFError) as error:
+    except (ValueError, TypeError, EOFError, SyntaxError, tokenize.TokenError) as error:
         raise ValueError(f"it is a truncated or damaged .npy ({error})") from None
 
 

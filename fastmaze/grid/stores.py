@@ -29,7 +29,13 @@ def is_large_store(array: Any) -> bool:
 
 
 def read(store: Any, area: Area) -> NDArray[Any]:
-    return np.asanyarray(store[area])
+    try:
+        return np.asanyarray(store[area])
+    except RuntimeError as error:  # as codecs raise
+        first = tuple(side.start or 0 for side in area)
+        raise ValueError(
+            f"a chunk in the block from cell {first} cannot be read ({error})"
+        ) from error
 
 
 def chunk_shape(store: Any) -> tuple[int, ...]:

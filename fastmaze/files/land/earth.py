@@ -15,12 +15,22 @@ from fastmaze.route import Route
 _POLE_METRES = 1e-6  # the width of a cell whose centre is on a pole
 
 
+def _crs_of(frame: Frame) -> Any:
+    if not frame.crs:
+        return None
+    pyproj = extra("pyproj")
+    try:
+        return pyproj.CRS(frame.crs)
+    except pyproj.exceptions.CRSError:
+        raise ValueError(f"its CRS is not one that PROJ can read: {frame.crs[:60]!r}") from None
+
+
 def spacing_of(frame: Frame) -> Any:
     """Return a cell's size down and across: in metres for each row, if the frame is in degrees."""
     a, b, _, d, e, _ = frame.transform
     if not math.isclose(abs(a * e - b * d), math.prod(frame.spacing)):
         raise ValueError("its cells are skewed, not rectangles; warp it to a north-up grid")
-    crs = frame.crs and extra("pyproj").CRS(frame.crs)
+    crs = _crs_of(frame)
     if not crs or not crs.is_geographic:
         return frame.spacing
     radians = crs.axis_info[0].unit_conversion_factor
@@ -35,10 +45,9 @@ def spacing_of(frame: Frame) -> Any:
 
 def _on_the_globe(frame: Frame, points: NDArray[np.float64]) -> NDArray[np.float64]:
     """GeoJSON is in longitude and latitude. A map with no CRS keeps its own units."""
-    pyproj = frame.crs and extra("pyproj")
-    if not pyproj or not pyproj.CRS(frame.crs).geodetic_crs:
+    if not (crs := _crs_of(frame)) or not crs.geodetic_crs:
         return points
-    to_globe = pyproj.Transformer.from_crs(frame.crs, "OGC:CRS84", always_xy=True)
+    to_globe = extra("pyproj").Transformer.from_crs(crs, "OGC:CRS84", always_xy=True)
     longitudes, latitudes = to_globe.transform(*points.T, errcheck=True)
     return np.column_stack([longitudes - 360 * np.round(longitudes[0] / 360), latitudes])
 

@@ -72,7 +72,7 @@ def _from_group(path: Path, name: str | None) -> Raster:
     return Raster(grid.variable, grid.attrs.get("nodata"), frame)
 
 
-def read(file: str) -> Raster:
+def _read(file: str) -> Raster:
     zarr, path = extra("zarr"), Path(os.path.abspath(file))
     if not _is_zarr(path):
         raise ValueError("it is a folder, and not a Zarr store")
@@ -88,6 +88,13 @@ def read(file: str) -> Raster:
     stated.append(array.fill_value if array.fill_value and array.fill_value < 0 else None)
     nodata = next((value for value in stated if isinstance(value, int | float | np.number)), None)
     return Raster(array, nodata, _stated_frame(array.shape, attributes))
+
+
+def read(file: str) -> Raster:
+    try:
+        return _read(file)
+    except (TypeError, LookupError, AttributeError, RuntimeError, ArithmeticError) as error:
+        raise ValueError(f"it is a damaged Zarr store ({type(error).__name__}: {error})") from None
 
 
 def created(path: Path, shape: Shape, dtype: Any, never: float, frame: Frame | None) -> Any:
