@@ -56,6 +56,18 @@ def test_approach(grid, rules_for, gap, seed):
     assert route.cost == pytest.approx(field[route[-1]])
 
 
+@given(any_grid, mazes.rules(), seeds)
+def test_nearest_of_whole_regions(grid, rules_for, seed):
+    rules, (start,) = rules_for(grid), mazes.road_cells(grid, 1, seed)
+    costs = mazes.friction(grid.shape, seed)
+    mask = costs >= np.quantile(costs, 0.7)
+    route, best = (
+        fm.nearest(grid, start, mask, **rules),
+        oracles.distances(grid, [start], **rules)[mask].min(),
+    )
+    assert (route.cost if route else math.inf) == pytest.approx(best, rel=1e-12)
+
+
 def test_a_click_on_a_wall_stops_on_the_near_side():
     grid = np.ones((9, 9))
     grid[4, 1:] = 0

@@ -171,16 +171,16 @@ def test_tiles_and_the_queue_give_the_same_floats(grid, diagonal, seed, monkeypa
     assert answers("tiles", "cheapest") == answers("cheapest")
 
 
-@pytest.mark.parametrize(("dear", "engines"), [(1, ["tiles"]), (1e4, ["tiles", "cheapest"])])
+@pytest.mark.parametrize(("between", "engines"), [(1, ["tiles"]), (np.nan, ["tiles", "cheapest"])])
 @pytest.mark.parametrize("workers", [1, 3])
-def test_tiles_give_up_a_spiral_of_dear_cells(dear, engines, workers, ran):
-    costs = np.where(mazes.spiral(1451), 1.0, dear)
+def test_tiles_give_up_a_spiral(between, engines, workers, ran):
+    costs = np.where(mazes.spiral(1451), 1.0, between)
     terrain = fm.Terrain(costs)
-    field = fm.distances(terrain, (1, 1), workers=workers)
-    route = fm.shortest_path(terrain, (1, 1), (724, 724), workers=workers)
+    field = fm.distances(terrain, (0, 0), workers=workers)
+    route = fm.shortest_path(terrain, (0, 0), (724, 724), workers=workers)
     assert take(ran) == 2 * engines
     assert route.cost == field[724, 724]
-    assert np.allclose(field, oracles.terrain_distances(costs, [(1, 1)]), rtol=1e-11)
+    assert np.allclose(field, oracles.terrain_distances(costs, [(0, 0)]), rtol=1e-11)
 
 
 def zoomed(kind, side, zoom):

@@ -5,6 +5,7 @@ import numbers
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastmaze.grid import packing
 from fastmaze.grid.costs import as_flag
@@ -62,6 +63,16 @@ def with_clearance(plane: Plane, radius: Any) -> Plane:
     spare = np.empty(2 * (max(1, _BAND_WORDS // pitch) * pitch + 2), np.int64)
     clearance.erode(road, pitch, words, np.array(reaches, np.int64), spare, cleared.words)
     return cleared
+
+
+def rim_of(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Return the cells of a mask that have a neighbour outside it, by a side or by a corner."""
+    plane = packing.pack(mask, workers=None)
+    rim = plane.words & ~with_clearance(plane, math.sqrt(2)).words
+    words = np.flatnonzero(rim)
+    bits = np.flatnonzero(np.unpackbits(rim[words].view(np.uint8), bitorder="little").view(bool))
+    rows, cols = np.divmod(64 * words[bits >> 6] + (bits & 63), 64 * plane.grid.pitch)
+    return np.column_stack([rows - MARGIN, cols])
 
 
 def nearest_road(plane: Plane, cell: Any) -> Cell:

@@ -9,12 +9,15 @@ from fastmaze.grid.costs import STRAIGHT_MOVES, Moves, plain_moves
 from fastmaze.grid.ends import (
     CellLike,
     CellsLike,
+    as_cell,
     as_cells,
+    as_mask,
     cell_inside,
     locate,
     locate_all,
     some_cells,
 )
+from fastmaze.grid.reshaping import rim_of
 from fastmaze.grid.terrain import Terrain
 from fastmaze.grid.volume import Volume
 from fastmaze.kernels.around import sight
@@ -58,11 +61,14 @@ def nearest(
         start = cell_inside(start, maze.shape, "start")
         return calls.route(maze, start, some_cells(goals, maze.shape, "goal"))
     ground = as_ground(maze, None)
-    moves, cells = (
-        moves_on(ground, plain_moves(diagonal), costs, None),
-        some_cells(goals, ground.shape, "goal"),
-    )
-    return _route_to_any(ground, moves, _start_on(ground, start), cells)
+    moves, source = moves_on(ground, plain_moves(diagonal), costs, None), _start_on(ground, start)
+    if (
+        isinstance(goals, np.ndarray)
+        and (mask := as_mask(goals, ground.shape, "goals")) is not None
+    ):
+        own = as_cell(ground.start if start is None else start, "start")
+        goals = [own] if mask[own] else rim_of(mask)  # a route from outside first meets its rim
+    return _route_to_any(ground, moves, source, some_cells(goals, ground.shape, "goal"))
 
 
 def approach(
