@@ -3,8 +3,11 @@
 import json
 import math
 import os
+import re
 import signal
+import sys
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +15,7 @@ import pytest
 from PIL import Image
 
 import fastmaze as fm
+from fastmaze.cli import progress
 from fastmaze.grid import stores
 from fastmaze.search.blocks import calls, visits
 from tests import mazes, oracles
@@ -382,3 +386,15 @@ def test_a_geotiff_that_is_cut_short_replaces_nothing(tmp_path):
     """
     assert (printed_by(script.replace("MOST", "8_300_000")), old.read_text()) == ("3", "old")
     assert (printed_by(script.replace("MOST", "9_000_000")), sidecar.exists()) == ("0", False)
+
+
+def test_a_terminal_shows_the_share_of_blocks_that_are_done(cli, monkeypatch):
+    write = visits.write
+    monkeypatch.setattr(visits, "write", lambda *given: time.sleep(0.1) or write(*given))
+    monkeypatch.setattr(stores, "HELD_CELLS", 0)
+    monkeypatch.setattr(calls, "SIDE", 32)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.modules["fastmaze.cli.distances"], "explain_compiling", lambda: None)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    options = "--terrain", "--source", "0,0", "--workers", 1, "-o", "cost.npy"
+    assert re.search(r"Searching +[1-9]\d%", cli("distances", FILES["zarr"](), *options)[2])
