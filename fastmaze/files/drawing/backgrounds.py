@@ -47,7 +47,9 @@ def relief(terrain: Terrain, shrink: int) -> Image.Image:
         ]
         copy_walled(values, terrain.nodata, costs[-(-band.start // shrink) :][: len(values)])
     is_road = costs < np.inf
-    ranks = np.searchsorted(np.sort(costs[is_road]), costs) / max(1, is_road.sum())
+    ordered = np.sort(costs[is_road])
+    levels = ordered[:: len(ordered) // 64 + 1]
+    ranks = np.searchsorted(levels, costs) / max(1, len(levels))
     colours = _CHEAP + ranks[..., None] * (_DEAR - _CHEAP)
     return Image.fromarray(np.where(is_road[..., None], colours, INK).astype(np.uint8))
 
