@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,4 +48,6 @@ def drafted(file: str | os.PathLike[str], *, is_folder: bool = False) -> Iterato
 @contextmanager
 def replacing(file: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     with drafted(file) as draft, draft.open("xb") as stream:
+        with suppress(OSError):  # Private as the file is, yet writable until it is synced.
+            draft.chmod(Path(file).stat().st_mode | stat.S_IRUSR | stat.S_IWUSR)
         yield stream
