@@ -1,7 +1,6 @@
 """`Maze`: a grid packed once, to be searched many times."""
 
 import io
-import numbers
 from collections.abc import Sequence
 from dataclasses import astuple
 from typing import Any
@@ -39,8 +38,7 @@ class Maze:
         wall: float = 0,
         frame: Frame | None = None,
     ) -> None:
-        if type(wall) is not int and not isinstance(wall, numbers.Real | np.bool_):
-            raise TypeError(f"wall must be one number, not {wall!r}")
+        packing.check_wall(wall)
         if isinstance(grid, Maze):
             start = grid.start if start is None else start
             goal = grid.goal if goal is None else goal

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -76,6 +77,11 @@ def run(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
+def _leave(number: int, frame: object) -> NoReturn:
+    """Unwind, so that drafts are removed and workers stopped. The status is the shell's."""
+    raise SystemExit(128 + number)
+
+
 def main() -> NoReturn:
     # A failure is one line, but Dask logs a stop as a crash, and Pillow warns of odd tags.
     logging.disable()
@@ -84,6 +90,7 @@ def main() -> NoReturn:
     if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
         # Under PYTHONUNBUFFERED a write may stop short and say nothing.
         sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
+    signal.signal(signal.SIGTERM, _leave)
     status = run()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:

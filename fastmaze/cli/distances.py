@@ -16,16 +16,11 @@ def _ground(file: Any, cells: Any, points: Any, options: dict[str, Any]) -> tupl
     """Return what to search, and its sources."""
     from fastmaze.files import loading
     from fastmaze.files.checks import given
-    from fastmaze.files.land.terrains import load_terrain
     from fastmaze.files.reading import Hints
-    from fastmaze.files.scans import load_volume
+    from fastmaze.files.solving import load_ground
 
     if options["terrain"] or options["volume"]:
-        ground = (
-            load_volume(file, wall=options["wall"])
-            if options["volume"]
-            else load_terrain(file, cut_corners=options["cut_corners"])
-        )
+        ground = load_ground(file, options["volume"], options["wall"], options["cut_corners"])
         return ground, [given.resolved(ground, end) for end in given.ends(ground, cells, points)]
     with loading.opened(file) as source:
         reading = source.read(Hints(*map(options.get, Hints._fields)))
@@ -61,28 +56,22 @@ def distances(
     **options: Any,
 ) -> None:
     """Save the cost of reaching each cell of FILE, which is as for solve."""
-    import numpy as np
-
     from fastmaze.files import field_files, solving
-    from fastmaze.search import floods
     from fastmaze.search.fields import distances
+    from fastmaze.search.grounds import searches_on
 
     if not (cells or points):
         raise ValueError("say where to measure from, with --source ROW,COL or --source-xy X,Y")
     check_together(options)
-    field_files.checked_suffix(output, options["volume"])
+    field_files.check_name(output, options["volume"])
     check_files(output, file, options["costs"])
     explain_compiling()
     with running(workers, scheduler, options) as executor, showing() as progress:
         progress.stage("Loading")
         ground, sources = _ground(input_of(file), cells, points, options)
-        rules = {"limit": limit, "executor": executor}
-        if not options["terrain"]:
-            rules.update(
-                diagonal=options["diagonal"],
-                costs=solving.read_costs(options["costs"], len(ground.shape)),
-            )
-        is_steps = not any(options[name] for name in ("terrain", "diagonal", "costs"))
-        dtype = floods.count_dtype(ground.shape) if is_steps else np.dtype(np.float64)
+        diagonal = options["diagonal"] and not options["terrain"]  # a terrain has them anyway
+        costs = solving.read_costs(options["costs"], len(ground.shape))
+        rules = {"diagonal": diagonal, "costs": costs, "limit": limit, "executor": executor}
+        dtype = searches_on(ground).field_dtype(ground, diagonal, costs)
         progress.stage("Searching")
         field_files.save_field(output, ground, dtype, partial(distances, ground, sources, **rules))

@@ -10,44 +10,45 @@ from pathlib import Path
 from typing import IO
 
 
-def _remove(path: Path) -> None:
-    shutil.rmtree(path, ignore_errors=True)
-    with suppress(OSError):
-        path.unlink()
-
-
 @contextmanager
 def drafted(file: str | os.PathLike[str], *, is_folder: bool = False) -> Iterator[Path]:
-    """Yield a hidden name beside `file`. What is there takes its place if the block succeeds."""
+    """Yield a name in a private folder beside `file`, to take its place if the block succeeds."""
     target = Path(os.path.realpath(file))
     if target.exists() and not (target.is_dir() if is_folder else target.is_file()):
         kind = "folder" if is_folder else "regular file"
         raise ValueError(f"{file} is not a {kind}, so it cannot be replaced")
-    draft, old = (target.with_name(f".{uuid.uuid4().hex}.tmp") for _ in range(2))
+    folder = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        yield draft
-        if not is_folder:
-            with draft.open("rb+") as stream:
-                os.fsync(stream.fileno())
+        folder.mkdir()  # on Windows, what is made in one of `tempfile`'s stays private for good
         with suppress(OSError):
-            shutil.copymode(target, draft)
-        if is_folder and target.exists():
-            target.rename(old)
-        draft.replace(target)
+            folder.chmod(folder.stat().st_mode & ~(stat.S_IRWXG | stat.S_IRWXO))
+        yield folder / "draft"
+        _put_in_place(folder / "draft", target)
     except OSError as error:
-        if error.errno and str(error.filename or draft).startswith(str(draft)):
+        if error.errno and str(error.filename or folder).startswith(str(folder)):
             error.filename = os.fspath(file)
         raise
     finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    if draft.is_file():
+        with draft.open("rb+") as stream:
+            os.fsync(stream.fileno())
+    old = draft.with_name("old")
+    try:
+        if target.is_dir():  # only an empty one can be replaced
+            target.rename(old)
+        with suppress(OSError):
+            shutil.copymode(old if old.exists() else target, draft)
+        draft.replace(target)
+    finally:
         if old.exists() and not target.exists():
             old.rename(target)
-        _remove(draft)
-        _remove(old)
 
 
 @contextmanager
 def replacing(file: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     with drafted(file) as draft, draft.open("xb") as stream:
-        with suppress(OSError):  # Private as the file is, yet writable until it is synced.
-            draft.chmod(Path(file).stat().st_mode | stat.S_IRUSR | stat.S_IWUSR)
         yield stream

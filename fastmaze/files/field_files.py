@@ -21,7 +21,7 @@ from fastmaze.search.floods import never_in
 _RASTERS = {".npy", ".zarr", *suffixes.TIFF}
 
 
-def checked_suffix(file: str, is_volume: bool = False) -> str:
+def check_name(file: str, is_volume: bool) -> None:
     known = _RASTERS - suffixes.TIFF if is_volume else _RASTERS | suffixes.PICTURES
     if (suffix := suffixes.of(file)) not in known:
         raise ValueError(
@@ -31,7 +31,6 @@ def checked_suffix(file: str, is_volume: bool = False) -> str:
         raise ValueError(
             f"{file} is a folder of other files or arrays, which would be lost; change -o"
         )
-    return suffix
 
 
 @contextmanager
@@ -54,8 +53,8 @@ def _store(draft: Path, suffix: str, ground: Any, dtype: np.dtype[Any]) -> Itera
 
 
 def save_field(file: str, ground: Any, dtype: np.dtype[Any], fill: Callable[..., Any]) -> None:
-    """`fill` is `distances`, with all but `out` given."""
-    if (suffix := checked_suffix(file)) not in _RASTERS:
+    """`file` has passed `check_name`, and `fill` is `distances` with all but `out` given."""
+    if (suffix := suffixes.of(file)) not in _RASTERS:
         from fastmaze.files.drawing.rendering import render
 
         picture = render(ground, distances=fill())

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tokenize
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.files import loading
+from fastmaze.files.binary import arrays
 from fastmaze.files.land import zarrs
 from fastmaze.files.reading import wall_number
 from fastmaze.grid.stores import Area
@@ -57,10 +57,8 @@ def _array(source: loading.Source) -> Any:
     if not source.head.startswith(np.lib.format.MAGIC_PREFIX):
         raise ValueError("a volume is a .npy, a TIFF of several pages, or a Zarr store")
     is_file = source.path and os.path.isfile(source.path)
-    try:
+    with arrays.explained():
         return np.load(source.path, mmap_mode="r") if is_file else np.load(source.stream)  # type: ignore[arg-type]
-    except (ValueError, TypeError, EOFError, SyntaxError, tokenize.TokenError) as error:
-        raise ValueError(f"it is a truncated or damaged .npy ({error})") from None
 
 
 @contextmanager

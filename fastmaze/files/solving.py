@@ -15,11 +15,9 @@ from fastmaze.files.land.terrains import load_terrain, load_values
 from fastmaze.files.reading import Hints, Reading
 from fastmaze.files.scans import load_volume, open_scan
 from fastmaze.grid.ends import Cell, cell_inside
-from fastmaze.grid.terrain import Terrain
 from fastmaze.route import Route
-from fastmaze.search import around
-from fastmaze.search.blocks import calls
-from fastmaze.search.single import find_path, shortest_path
+from fastmaze.search.engine import Want
+from fastmaze.search.grounds import searches_on
 
 
 def read_costs(costs: Any, axes: int = 2) -> Any:
@@ -31,26 +29,11 @@ def read_costs(costs: Any, axes: int = 2) -> Any:
         return np.array(store[:, :, :] if len(store.shape) == 3 else store)
 
 
-def _given_ends(ground: Any, start: Any, goals: list[Any]) -> tuple[Any, list[Any]]:
-    if start is None or not goals:
-        raise ValueError("it has no ends of its own; pass --start and --goal")
-    return cell_inside(given.resolved(ground, start), ground.shape, "start"), [
-        cell_inside(given.resolved(ground, goal), ground.shape, "goal") for goal in goals
-    ]
-
-
-def _on_terrain(
-    terrain: Terrain, start: Any, goals: list[Any], approach: bool, executor: Any
-) -> Answer:
-    start, goals = _given_ends(terrain, start, goals)
-    cells = np.array(goals)
-    if len(goals) == 1 and not approach:
-        route = shortest_path(terrain, start, goals[0], executor=executor)
-    elif approach or executor or not terrain.is_held:
-        route = calls.route(terrain, start, cells, None, executor, approaches=approach)
-    else:
-        route = around.nearest(terrain, start, cells)
-    return Answer(terrain, start, goals[0], route)
+def load_ground(file: loading.File, is_volume: bool, wall: Any, cut_corners: bool) -> Any:
+    """Read a file that has no ends and no doubts: a volume, or else a terrain."""
+    if is_volume:
+        return load_volume(file, wall=wall)
+    return load_terrain(file, cut_corners=cut_corners)
 
 
 class _Asked(NamedTuple):
@@ -59,15 +42,26 @@ class _Asked(NamedTuple):
     dfs: bool
     diagonal: bool
     costs: Any
+    executor: Executor | None
 
-    def search(self, maze: Any, goals: list[Cell], start: Any = None) -> Route | None:
+    def search(self, ground: Any, goals: list[Cell], start: Any = None) -> Route | None:
         """Depth-first, the route goes to the goal that is the fewest steps away."""
+        searches, rules = searches_on(ground), (self.diagonal, self.costs)
         if self.approach:
-            return around.approach(maze, start, goals[0], diagonal=self.diagonal, costs=self.costs)
-        if self.dfs and len(goals) == 1:
-            return find_path(maze, start, goals[0])
-        route = around.nearest(maze, start, goals, diagonal=self.diagonal, costs=self.costs)
-        return find_path(maze, start, route[-1]) if self.dfs and route else route
+            return searches.approach(ground, start, goals[0], *rules, self.executor)
+        if len(goals) == 1:  # only among several is a goal on a wall passed over
+            want: Want = "depth-first" if self.dfs else "shortest"
+            return searches.route(want, ground, start, goals[0], *rules, None, self.executor)
+        route = searches.nearest(ground, start, goals, *rules, self.executor)
+        return self.search(ground, [route[-1]], start) if self.dfs and route else route
+
+
+def _between_given_ends(ground: Any, start: Any, goals: list[Any], asked: _Asked) -> Answer:
+    if start is None or not goals:
+        raise ValueError("it has no ends of its own; pass --start and --goal")
+    start = cell_inside(given.resolved(ground, start), ground.shape, "start")
+    goals = [cell_inside(given.resolved(ground, goal), ground.shape, "goal") for goal in goals]
+    return Answer(ground, start, goals[0], asked.search(ground, goals, start))
 
 
 def _settled(
@@ -97,9 +91,12 @@ def _on_maze(reading: Reading, start: Any, goals: list[Any], asked: _Asked) -> A
         usable = [reading.maze.nearest_road(goal) for goal in goals]
     trial = _settled(reading, start, usable, None, not asked.approach)
     maze, goals = trial.maze, goals if asked.approach and goals else trial.goals
-    fits = given.cleared(maze, asked.radius)
+    if maze.plane is not reading.maze.plane:
+        fits = given.cleared(maze, asked.radius)
     given.usable(trial.reading, fits, maze.start, [] if asked.approach else goals)
-    return Answer(maze, maze.start, maze.goal, asked.search(fits, goals), trial.reading.picture)
+    return Answer(
+        maze, maze.start, maze.goal, asked.search(fits, goals, maze.start), trial.reading.picture
+    )
 
 
 def solve(
@@ -131,24 +128,16 @@ def solve(
         stage("Searching")
         return starts[0] if starts else None, goals
 
-    if volume:
+    def asked() -> _Asked:
+        return _Asked(radius, approach, dfs, diagonal, read_costs(costs, 2 + volume), executor)
+
+    if terrain or volume:
         stage("Loading")
-        scan, asked = (
-            load_volume(file, wall=hints.get("wall")),
-            _Asked(None, False, dfs, diagonal, read_costs(costs, 3)),
-        )
+        ground = load_ground(file, volume, hints.get("wall"), cut_corners)
+        question = asked()
         with loading.named(file, name):
-            start, goals = _given_ends(scan, *ends(scan))
-            if len(goals) == 1:  # only among several is a goal on a wall passed over
-                scan.positions(np.array(goals), "goal")
-            return Answer(scan, start, goals[0], asked.search(scan, goals, start))
-    if terrain:
-        stage("Loading")
-        land = load_terrain(file, cut_corners=cut_corners)
-        with loading.named(file, name):
-            return _on_terrain(land, *ends(land), approach, executor)
+            return _between_given_ends(ground, *ends(ground), question)
     with loading.opened(file, name) as source:
         stage("Loading", source.share_read)
-        reading = source.read(Hints(**hints))
-        asked = _Asked(radius, approach, dfs, diagonal, read_costs(costs))
-        return _on_maze(reading, *ends(reading.maze), asked)
+        reading, question = source.read(Hints(**hints)), asked()
+        return _on_maze(reading, *ends(reading.maze), question)

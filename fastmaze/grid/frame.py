@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastmaze.grid.plane import Shape
 
-_DIGITS = 9  # of a cell: a point so near an edge is on it, whatever the rounding
+DIGITS = 9  # of a cell, that count: 0.3 / 0.05 is meant to be 6, whatever the rounding
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Frame:
         """Return the cell that holds a point, which must be on the map."""
         a, b, c, d, e, f = self.transform
         east, north, area = float(x) - c, float(y) - f, a * e - b * d
-        row = round((a * north - d * east) / area, _DIGITS)
-        col = round((e * east - b * north) / area, _DIGITS)
+        row = round((a * north - d * east) / area, DIGITS)
+        col = round((e * east - b * north) / area, DIGITS)
         if math.isfinite(row + col):
             row, col = math.ceil(row) - 1 if self.counts_up else math.floor(row), math.floor(col)
             if 0 <= row < self.shape[0] and 0 <= col < self.shape[1]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import numbers
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -20,8 +21,6 @@ _THREADED_BYTES = 1 << 23  # fewer are packed before a thread could start
 def as_numbers(grid: Any, name: str = "maze") -> NDArray[Any]:
     """View `grid` as an array of bool, integers or floats, of any shape."""
     if type(grid) is not np.ndarray:
-        if hasattr(grid, "cut_corners"):
-            raise TypeError("a Terrain does not serve here; pass a grid with 0 for its walls")
         if isinstance(grid, np.ndarray) and np.any(getattr(grid, "mask", False)):
             raise ValueError(f"the {name} has masked cells: give them a value with .filled(0)")
         try:
@@ -90,6 +89,11 @@ def road_bytes(values: NDArray[Any], wall: float = 0) -> NDArray[np.uint8]:
 def _refuse(values: NDArray[Any], bad: NDArray[np.bool_]) -> None:
     index = tuple(map(int, np.unravel_index(bad.argmax(), bad.shape)))
     raise BadCellError(index, values[index].item())
+
+
+def check_wall(wall: Any) -> None:
+    if type(wall) is not int and not isinstance(wall, numbers.Real | np.bool_):
+        raise TypeError(f"wall must be one number, not {wall!r}")
 
 
 def watching_for(wall: float, bands: Iterable[NDArray[Any]]) -> Iterator[NDArray[Any]]:

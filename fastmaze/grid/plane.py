@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.kernels.support.layout import MARGIN, Grid, Words, pitch_of, plane_size
-from fastmaze.kernels.support.pack import pack_rows, transpose
+from fastmaze.kernels.support.pack import open_rows, pack_rows, transpose
 from fastmaze.runtime import memory
 
 Shape = tuple[int, int]
@@ -78,8 +78,7 @@ class Plane:
         pack_rows(road, *self.shape, first_row, self.words)
 
     def open_rows(self, band: slice) -> None:
-        self.packed_rows[band] = 0xFF
-        self.packed_rows[band, -1] >>= -self.shape[1] % 8
+        open_rows(self.words, self.shape[1], *band.indices(self.shape[0])[:2])
 
     def copy(self) -> "Plane":
         memory.require(self.words.nbytes, "a copy of the maze")

@@ -172,6 +172,9 @@ class Terrain:
                 return band.start + row, col
         raise ValueError("it has no road")
 
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a Terrain does not serve here; pass a grid with 0 for its walls")
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles hold what the constructor takes, so they outlive any layout."""
         rules: dict[str, Any] = {

@@ -1,7 +1,6 @@
 """`Volume`: a grid of three dimensions, packed as one tall plane."""
 
-import numbers
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,8 +44,7 @@ class Volume:
     frame = None
 
     def __init__(self, grid: Any, *, wall: float = 0, spacing: ArrayLike = 1) -> None:
-        if not isinstance(wall, numbers.Real | np.bool_):
-            raise TypeError(f"wall must be one number, not {wall!r}")
+        packing.check_wall(wall)
         grid = stores.unmapped(grid)
         if isinstance(grid, np.ndarray) or not stores.is_store(grid):
             grid = packing.as_numbers(grid, "volume")
@@ -56,8 +54,8 @@ class Volume:
             spacing, [(), (3,)], "one number, or one each for layers, rows and columns"
         )
         self._spacing: tuple[float, ...] = tuple((sizes * np.ones(3)).tolist())
-        self.plane: Any = Plane(((depth + 2) * self._layer_rows - 2 * MARGIN, width))
-        self.plane.grid = Layers(*self.plane.grid, self._layer_rows)
+        self.plane = Plane(((depth + 2) * self._layer_rows - 2 * MARGIN, width))
+        self.plane.grid = cast(Any, Layers(*self.plane.grid, self._layer_rows))
         self._pack(grid, wall)
 
     def _pack(self, grid: Any, wall: float) -> None:

@@ -55,6 +55,11 @@ def _steps_within(side: int) -> Callable[[Shape, Moves], bool]:
     return lambda shape, moves: _steps(shape, moves) and max(shape) <= side
 
 
+def _rooms_fit_wavefront(shape: Shape, moves: Moves) -> bool:
+    """It then takes only rooms and passages, among which no diagonal is legal."""
+    return moves.costs is None and 64 < max(shape) <= wavefront.MAX_SIDE
+
+
 def _steps_with_views(shape: Shape, moves: Moves) -> bool:
     return _steps(shape, moves) and plane_size(*shape) <= detours.JUMPED_WORDS
 
@@ -147,6 +152,7 @@ def tile_rules(maze: Maze, moves: Moves) -> Rules:
     return rules._replace(costs=flat.view(np.uint8))
 
 
+_WAVEFRONT_64: dict[str, Any] = {"search": wavefront.searcher(64), "trace": wavefront.trace}
 _BREADTH_FIRST: dict[str, Any] = {
     "search": breadth_first.search,
     "assist": breadth_first.assist,
@@ -180,8 +186,9 @@ FOR_TERRAIN = (
 FOR_MAZES = (
     Engine("depth_first", "depth-first", _steps, search=depth_first.search, trace=depth_first.trace),
     Engine("reach", "any", _steps, search=reach.search, trace=reach.trace),
-    Engine("wavefront_32", "shortest", _steps_within(32), search=wavefront.searcher(32), trace=trail.trace),
-    Engine("wavefront_64", "shortest", _steps_within(64), search=wavefront.searcher(64), trace=trail.trace),
+    Engine("wavefront_32", "shortest", _steps_within(32), search=wavefront.searcher(32), trace=wavefront.trace),
+    Engine("wavefront_64", "shortest", _steps_within(64), **_WAVEFRONT_64),
+    Engine("wavefront_64", "shortest", _rooms_fit_wavefront, grounds=MAZE, **_WAVEFRONT_64),
     Engine("detours", "shortest", _steps, grounds=CLUTTER | VAST, search=detours.search, trace=trail.trace, planes=levels.PLANES),
     Engine("jump_points", "shortest", _steps_with_views, grounds=WIDE | VAST, **_JUMPS),
     Engine("breadth_first", "shortest", _steps, **_BREADTH_FIRST),

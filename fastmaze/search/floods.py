@@ -31,8 +31,8 @@ def count_dtype(shape: tuple[int, ...]) -> np.dtype[Any]:
     return np.dtype(np.int32 if math.prod(shape) < 2**31 else np.int64)
 
 
-def field_dtype(shape: tuple[int, ...], moves: Moves) -> np.dtype[Any]:
-    return count_dtype(shape) if moves is STRAIGHT_MOVES else np.dtype(np.float64)
+def field_dtype(shape: tuple[int, ...], is_steps: bool) -> np.dtype[Any]:
+    return count_dtype(shape) if is_steps else np.dtype(np.float64)
 
 
 def never_in(dtype: np.dtype[Any]) -> float:

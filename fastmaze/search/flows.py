@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastmaze.grid import packing
-from fastmaze.grid.costs import Moves, as_costs, plain_moves
+from fastmaze.grid.costs import STRAIGHT_MOVES, Moves, as_costs, plain_moves
 from fastmaze.grid.ends import (
     CellLike,
     CellsLike,
@@ -174,7 +174,10 @@ def flow(
     if len(cells) >= 2**31:
         raise ValueError(f"a flow numbers its goals in int32, so {len(cells):,} are too many")
     positions = locate_all(ground.plane, cells)
-    numbers, dtype = np.flatnonzero(positions >= 0), floods.field_dtype(shape, moves)
+    numbers, dtype = (
+        np.flatnonzero(positions >= 0),
+        floods.field_dtype(shape, moves is STRAIGHT_MOVES),
+    )
     memory.require(shape[0] * shape[1] * (dtype.itemsize + 5), "the flow")
     cost, move = np.empty(shape, dtype), np.empty(shape, np.uint8)
     floods.fill(ground, moves, positions[numbers], limit, cost.ravel(), workers, move.ravel())
@@ -230,9 +233,7 @@ def flows(
     if prices is not None:
         _check_for_each("costs", prices.shape, (height, width), count)
         prices = np.broadcast_to(prices, stack.shape)
-    dtype = (
-        floods.field_dtype((height + 1, width), plain) if costs is None else np.dtype(np.float64)
-    )
+    dtype = floods.field_dtype((height + 1, width), costs is None and not plain.diagonal)
     memory.require(stack.size * (dtype.itemsize + 5), "the flows")
     cost, move, goal = (np.empty(stack.shape, kind) for kind in (dtype, np.uint8, np.int32))
     packed = np.empty((count, height, (width + 7) // 8), np.uint8)

@@ -13,8 +13,8 @@ from fastmaze.runtime import memory
 from fastmaze.runtime.threads import map_in_threads, shares, worker_count
 from fastmaze.search import run
 from fastmaze.search.engine import Want
+from fastmaze.search.grounds import searches_on
 from fastmaze.search.groups import Groups
-from fastmaze.search.plan import is_by_blocks
 from fastmaze.search.queries import MazesLike, OnError, Queries
 from fastmaze.search.route_buffer import RouteBuffer, join_routes
 from fastmaze.search.single import shortest_path
@@ -85,6 +85,6 @@ def shortest_paths(
     [1.0, 1.0]
     """
     queries = Queries(mazes, starts, goals, on_error, diagonal, costs)
-    if is_by_blocks(mazes, diagonal, costs):
-        return queries.each_alone(partial(shortest_path, mazes, workers=workers))
+    if searches_on(mazes).is_by_blocks(mazes, diagonal, costs):
+        return queries.each_alone(partial(shortest_path, queries.mazes, workers=workers))
     return _solve("shortest", queries, workers)

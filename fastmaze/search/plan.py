@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ Ground = MazeLike | Terrain
 prices_of = tile_rules  # what moves cost, for a pass over a field that any engine has filled
 
 # A *ground* is whatever is searched. Another type becomes one by adding its engines here, and by
-# having a `plane`, a `shape`, a `start` and a `goal`.
+# having a `plane`, a `shape`, a `start` and a `goal`; or else a class of its own in `grounds`.
 ENGINES: dict[type, Sequence[Engine]] = {Maze: FOR_MAZES, Terrain: FOR_TERRAIN, Volume: FOR_VOLUMES}
 
 
@@ -36,18 +36,6 @@ def as_ground(maze: Any, workers: int | None = 1) -> Maze:
     return Maze(maze) if isinstance(maze, Maze) else as_maze(maze, workers)
 
 
-def is_by_blocks(
-    ground: Any, diagonal: Any, costs: Any, executor: Any = None
-) -> TypeGuard[Terrain]:
-    """Say whether a ground is searched a block at a time."""
-    if type(ground) is Terrain:
-        ground.refuse_other_rules(diagonal, costs)
-        return executor is not None or not ground.is_held
-    if executor is not None:
-        raise TypeError("only a Terrain is searched on an executor; for threads, pass workers")
-    return False
-
-
 def moves_on(
     ground: Any, moves: Moves, costs: Any, workers: int | None = 1, written: Any = None
 ) -> Moves:
@@ -60,33 +48,26 @@ def moves_on(
     return Moves(moves.diagonal, Costs(ground.plane, costs, written, workers))
 
 
-def _first_to_suit(
-    kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends, after: Engine | None
-) -> Engine:
-    table = ENGINES[kind]
-    for engine in table[table.index(after) + 1 if after else 0 :]:
+def _suitable(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends) -> Sequence[Engine]:
+    engines = []
+    for engine in ENGINES[kind]:
         if engine.want == want and engine.ends >= ends and engine.suits(shape, moves):
-            return engine
+            engines.append(engine)
+            if engine.grounds == sample.ANY:
+                return engines
     raise TypeError(f"a {kind.__name__} cannot be searched in this way")
 
 
-_remembered = lru_cache(maxsize=1024)(_first_to_suit)  # choosing takes as long as a tiny search
+_remembered = lru_cache(maxsize=1024)(_suitable)  # choosing takes as long as a tiny search
 
 
-def plan(
-    kind: type,
-    want: Want,
-    shape: Shape,
-    moves: Moves,
-    ends: Ends = Ends.ONE,
-    after: Engine | None = None,
-) -> Engine:
-    """Return the engine for a kind of ground, or the next one if `after` gave up.
+def plan(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends) -> Sequence[Engine]:
+    """Return the engines that suit, in the order to try them. The last never gives up.
 
-    It never depends on the way in, so single calls and batches give the same cells.
+    They never depend on the way in, so single calls and batches give the same cells.
     """
     is_plain = moves.costs is None and moves.lengths is None
-    return (_remembered if is_plain else _first_to_suit)(kind, want, shape, moves, ends, after)
+    return (_remembered if is_plain else _suitable)(kind, want, shape, moves, ends)
 
 
 _judges = {kind: fixed_types(sample.judge) for kind in (Grid, Layers)}
@@ -94,30 +75,23 @@ _judges = {kind: fixed_types(sample.judge) for kind in (Grid, Layers)}
 
 def plans_between(
     maze: Maze, want: Want, moves: Moves, start: int, goal: int, ends: Ends = Ends.ONE
-) -> Iterator[Engine]:
-    """Yield the engines to try in turn between two positions, as `plan_all` joins them."""
-    kind, plane, ground = type(maze), maze.plane, 0
-    engine = plan(kind, want, plane.shape, moves, ends)
-    while engine.grounds != sample.ANY:
-        if not ground and engine.grounds != sample.UNJUDGED:
-            ground = _judges[type(plane.grid)](plane.grid, start, goal)
-        if engine.grounds & (ground or sample.ANY):
-            yield engine
-        engine = plan(kind, want, plane.shape, moves, ends, engine)
-    yield engine
+) -> Sequence[Engine]:
+    """Return those of the engines that are for the ground between two positions."""
+    engines = plan(type(maze), want, maze.plane.shape, moves, ends)
+    if len(engines) == 1 or engines[0].grounds == sample.UNJUDGED:
+        return engines
+    ground = _judges[type(maze.plane.grid)](maze.plane.grid, start, goal)
+    return [engine for engine in engines if engine.grounds & ground]
 
 
-_joined = cache(Engine.or_else)
+@cache
+def _joined(first: Engine, *rest: Engine) -> Engine:
+    return first.or_else(_joined(*rest)) if rest else first
 
 
-def plan_all(
-    kind: type, want: Want, shape: Shape, moves: Moves, after: Engine | None = None
-) -> Engine:
-    """Return the engine together with all that it may fall back on, for a compiled loop."""
-    engine = plan(kind, want, shape, moves, after=after)
-    if engine.grounds == sample.ANY:
-        return engine
-    return _joined(engine, plan_all(kind, want, shape, moves, engine))
+def plan_all(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends = Ends.ONE) -> Engine:
+    """Return one engine that does in compiled code what `plans_between` does."""
+    return _joined(*plan(kind, want, shape, moves, ends))
 
 
 def plan_each(want: Want, shape: Shape, moves: Moves, left: Any) -> Iterator[tuple[Engine, Any]]:

@@ -27,13 +27,13 @@ from fastmaze.kernels.support.protocol import (
     Query,
     Work,
 )
-from fastmaze.maze import Maze, locate_ends
+from fastmaze.maze import Maze
 from fastmaze.route import Route
 from fastmaze.runtime import memory, scratch
 from fastmaze.runtime.threads import map_in_threads, start_helper, worker_count
 from fastmaze.search.engine import Ends, Engine, Want
 from fastmaze.search.groups import Group
-from fastmaze.search.plan import ENGINES, as_ground, moves_on, plan, plans_between
+from fastmaze.search.plan import plan_all, plans_between
 from fastmaze.search.route_buffer import RouteBuffer
 
 Result = TypeVar("Result")
@@ -90,22 +90,6 @@ def _wrap(engine: Engine, outcome: Outcome, work: Work, pitch: int) -> Any:
     if count == NO_ROOM:
         raise NoRoomError
     return _UNKEPT if count == JOINED else _GAVE_UP if count in (UNSUITED, SPOILED) else None
-
-
-def route(
-    want: Want, maze: Any, start: Any, goal: Any, moves: Moves, costs: Any, workers: int | None
-) -> Route | None:
-    """Search from one cell to another, given as users give them. `costs` is added to `moves`."""
-    is_passing = type(maze) not in ENGINES
-    if is_passing:
-        if type(maze) is list:
-            maze = packing.as_numbers(maze)  # so that lists are converted only once
-        if costs is None and (found := _tiny(want, maze, start, goal, moves)) is not NotImplemented:
-            return found
-        maze = as_ground(maze, workers)
-    if costs is not None or type(maze) is not Maze:
-        moves = moves_on(maze, moves, costs, workers)
-    return between(maze, want, moves, *locate_ends(maze, start, goal), workers, is_passing)
 
 
 def between(
@@ -172,7 +156,7 @@ def _shortcut(want: Want | None, shape: tuple[int, ...], code: str, moves: Moves
         examples = b"", 0, np.empty(0, np.int64), np.empty(0, np.int32)
         return entry_point(labels.label_at_once, *examples), None, shape[1], code in "?B"
     ends = Ends.MANY if want == "field" else Ends.ONE  # that engine never gives up
-    engine = plan(Maze, want, (shape[0], shape[1]), moves, ends)
+    engine = plan_all(Maze, want, (shape[0], shape[1]), moves, ends)
     return engine.at_once, engine.rules(None, moves), shape[1], code in "?B"
 
 
@@ -181,7 +165,7 @@ def _new_room() -> tuple[Words, NDArray[np.int32]]:
     return room, room.view(np.int32).reshape(-1, 2)
 
 
-def _tiny(want: Want, grid: Any, start: Any, goal: Any, moves: Moves) -> Any:
+def tiny_route(want: Want, grid: Any, start: Any, goal: Any, moves: Moves) -> Any:
     """The shortcut for a tiny array. NotImplemented leaves a case or its error to the long way."""
     shortcut = type(grid) is np.ndarray and _shortcut(want, grid.shape, grid.dtype.char, moves)
     if not shortcut:

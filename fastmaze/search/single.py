@@ -2,19 +2,14 @@
 
 from concurrent.futures import Executor
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from fastmaze.grid.costs import STRAIGHT_MOVES, plain_moves
-from fastmaze.grid.ends import CellLike, cell_inside
-from fastmaze.grid.terrain import Terrain
-from fastmaze.grid.volume import Volume
+from fastmaze.grid.ends import CellLike
 from fastmaze.maze import MazeLike
 from fastmaze.route import Route
 from fastmaze.runtime.threads import worker_count
-from fastmaze.search import run, volumes
-from fastmaze.search.blocks import calls
-from fastmaze.search.plan import Ground, is_by_blocks
+from fastmaze.search.grounds import searches_on
+from fastmaze.search.plan import Ground
 
 
 def find_path(
@@ -27,9 +22,7 @@ def find_path(
     >>> list(find_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (0, 1), (1, 1), (1, 0)]
     """
-    if type(maze) is Volume:
-        return volumes.route("depth-first", maze, start, goal, False, None, 1)
-    return run.route("depth-first", maze, start, goal, STRAIGHT_MOVES, None, 1)
+    return searches_on(maze).route("depth-first", maze, start, goal)
 
 
 def shortest_path(
@@ -54,13 +47,8 @@ def shortest_path(
     3.0
     """
     workers = None if workers is None else worker_count(workers)
-    if (type(maze) is Terrain or executor) and is_by_blocks(maze, diagonal, costs, executor):
-        start, goal = cell_inside(start, maze.shape, "start"), cell_inside(goal, maze.shape, "goal")
-        return calls.route(maze, start, np.array([goal]), workers, executor, needs_road=True)
-    if type(maze) is Volume:
-        return volumes.route("shortest", maze, start, goal, diagonal, costs, workers)
-    moves = STRAIGHT_MOVES if diagonal is False else plain_moves(diagonal)
-    return run.route("shortest", maze, start, goal, moves, costs, workers)
+    searches = searches_on(maze, executor)
+    return searches.route("shortest", maze, start, goal, diagonal, costs, workers, executor)
 
 
 def reachable(maze: MazeLike, start: CellLike | None = None, goal: CellLike | None = None) -> bool:
@@ -69,6 +57,4 @@ def reachable(maze: MazeLike, start: CellLike | None = None, goal: CellLike | No
     >>> reachable([[1, 0, 1]], (0, 0), (0, 2))
     False
     """
-    if type(maze) is Volume:
-        return volumes.route("any", maze, start, goal, False, None, 1) is not None
-    return run.route("any", maze, start, goal, STRAIGHT_MOVES, None, 1) is not None
+    return searches_on(maze).route("any", maze, start, goal) is not None

@@ -39,14 +39,21 @@ class _Array(NamedTuple):
     bands: Iterator[NDArray[Any]]
 
 
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn all that numpy raises for a bad .npy into one message."""
+    try:
+        yield
+    except (ValueError, TypeError, EOFError, SyntaxError, tokenize.TokenError) as error:
+        raise ValueError(f"it is a truncated or damaged .npy ({error})") from None
+
+
 def _parse(stream: Stream, size: int) -> _Array:
     head = io.BytesIO(stream.read(_HEADER_BYTES))  # whatever length the header claims
-    try:
+    with explained():
         first_version = npy.read_magic(head) == (1, 0)
         read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
         shape, sideways, dtype = read_header(head)
-    except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
-        raise ValueError(f"its .npy header is truncated or damaged ({error})") from None
     if dtype.kind not in "biuf":
         raise ValueError(f"it holds {dtype.name} values, and a maze is a grid of numbers")
     check_shape(shape)

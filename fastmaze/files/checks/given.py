@@ -6,11 +6,9 @@ import numpy as np
 
 from fastmaze.files.reading import Reading
 from fastmaze.grid.ends import Cell, EndOnWallError, as_cell, cell_inside
-from fastmaze.grid.frame import Frame
+from fastmaze.grid.frame import DIGITS, Frame
 from fastmaze.grid.reshaping import checked_radius
 from fastmaze.maze import Maze
-
-_DIGITS = 9  # of a cell: 0.3 / 0.05 is meant to be 6
 
 
 def frame_of(ground: Any) -> Frame:
@@ -70,7 +68,7 @@ def cleared(maze: Maze, radius: Any) -> Maze:
         raise ValueError(
             f"its cells are {size[0]:g} by {size[1]:g}, and a radius needs square ones"
         )
-    fits = maze.with_clearance(round(checked_radius(radius) / size, _DIGITS))
+    fits = maze.with_clearance(round(checked_radius(radius) / size, DIGITS))
     if not fits.plane.words.any():
         raise ValueError(
             f"no cell has that clearance: none is more than {radius:g} from every wall"

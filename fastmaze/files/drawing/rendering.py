@@ -119,14 +119,15 @@ def _draw_routes(
     on_top: Image.Image | None,
 ) -> None:
     """Draw routes and their ends. The parts of `image` that `on_top` masks stay in front."""
-    pen, extent, (zoom, _), before = ImageDraw.Draw(image), max(image.size), scale, image.copy()
+    pen, extent, (zoom, _) = ImageDraw.Draw(image), max(image.size), scale
+    before = image.copy() if routes and on_top else None
     crowding = len(routes) ** 0.25 or 1
     thickness = int(max(3, zoom * 0.4, min(corridor / 2, extent / 100)) / crowding) | 1
     for route, colour in zip(routes, cycle(_ROUTES)):
         for first in range(0, len(route), _CHUNK):
             cells = route.cells[first : first + _CHUNK + 1]
             _draw_line(pen, _pixels(cells, *scale), colour, thickness)
-    if routes and on_top:
+    if before and on_top:
         image.paste(before, mask=on_top.resize(image.size, Image.Resampling.NEAREST))
     radius = max(zoom * 0.45, thickness, extent / 120 / crowding)
     for ends in [(route[0], route[-1]) for route in routes] or [(ground.start, ground.goal)]:

@@ -6,17 +6,16 @@ row: join each pair of rows, and wear the result by as much as the next pair is 
 
 from fastmaze.kernels.support.compiler import inline, kernel
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between
-from fastmaze.kernels.support.intrinsics import shift_down, u
-from fastmaze.kernels.support.layout import Words
+from fastmaze.kernels.support.intrinsics import u
+from fastmaze.kernels.support.layout import Words, neighbours_in_row
 
 
 @inline
 def _wear(band: Words, out: Words) -> None:
     """Keep the cells that have road on both sides. Each band has a word of wall at either end."""
     for at in range(1, band.size - 1):
-        here = band[u(at)]
-        left = here << 1 | shift_down(band[u(at - 1)], 63)
-        out[u(at)] = here & left & (shift_down(here, 1) | band[u(at + 1)] << 63)
+        left, right = neighbours_in_row(band, at)
+        out[u(at)] = left & band[u(at)] & right
 
 
 @kernel

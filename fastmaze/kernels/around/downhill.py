@@ -67,17 +67,15 @@ def by_prices(
         for col in range(0, width, WIDTH):
             index, here = row * width + col, position_of(row, col, pitch)
             inside = low_bits(min(WIDTH, width - col))
-            cells = bits_from(road, here) & inside
+            cells = bits_from(road, here, 0) & inside
             own, cost = get_where(totals, index, cells), costs_at(rules, index, cells)
             cells &= below(own, every(np.inf))
             chosen = every(0.0)
             for move in range(1, 9 if rules.diagonal else 5):
                 down, right = STEPS[move, 0], STEPS[move, 1]
-                legal = cells & bits_from(road, here + down * 64 * pitch + right)
+                legal = cells & bits_from(road, here + right, down * pitch)
                 if not rules.cuts_corners:
-                    legal &= bits_from(road, here + down * 64 * pitch) & bits_from(
-                        road, here + right
-                    )
+                    legal &= bits_from(road, here, down * pitch) & bits_from(road, here + right, 0)
                 if not legal:
                     continue
                 other, axis = index + down * width + right, axis_of(down, right, 0)

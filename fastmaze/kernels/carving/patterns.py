@@ -4,8 +4,18 @@ from fastmaze.kernels.carving.draws import Options, draw
 from fastmaze.kernels.steps import reach
 from fastmaze.kernels.support.compiler import inline, kernel
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll, poll_every
-from fastmaze.kernels.support.intrinsics import low_bits, shift_down, u
-from fastmaze.kernels.support.layout import MARGIN, Grid, Words, bit_at, position_of, set_bit
+from fastmaze.kernels.support.intrinsics import u
+from fastmaze.kernels.support.layout import (
+    MARGIN,
+    Grid,
+    Words,
+    bit_at,
+    columns_before,
+    neighbours_in_row,
+    position_of,
+    set_bit,
+)
+from fastmaze.kernels.support.pack import open_rows
 from fastmaze.kernels.support.protocol import Work
 
 CAVE_PLANES = 3  # of scratch: to smooth into, and then for a flood's marks and stack
@@ -13,20 +23,9 @@ _LOOKAHEAD = 256  # steps along the way in which to find that the caves lead bac
 _SMOOTHINGS = 4  # even, so that the last ends in the plane
 
 
-@inline
-def _columns(word: int, first: int, end: int) -> int:
-    """Return the bits of a row's word that are in a range of columns."""
-    first, end = first - 64 * word, end - 64 * word
-    return (-1 if end > 63 else low_bits(max(end, 0))) & ~low_bits(min(max(first, 0), 63))
-
-
 @kernel
 def open_field(grid: Grid, seed: int, options: Options, scratch: Words) -> None:
-    plane, pitch, height, width = grid
-    for row in range(MARGIN, MARGIN + height):
-        for word in range(pitch):
-            plane[u(row * pitch + word)] = _columns(word, 0, width)
-            poll_every(POLL_STEPS, row * pitch + word)
+    open_rows(grid.road, grid.width, 0, grid.height)
 
 
 @kernel
@@ -76,9 +75,8 @@ def _add_up(one: int, two: int, three: int) -> tuple[int, int]:
 
 @inline
 def _in_row(plane: Words, word: int) -> tuple[int, int]:
-    here = plane[u(word)]
-    left = here << 1 | shift_down(plane[u(word - 1)], 63)
-    return _add_up(left, here, shift_down(here, 1) | plane[u(word + 1)] << 63)
+    left, right = neighbours_in_row(plane, word)
+    return _add_up(left, plane[u(word)], right)
 
 
 @inline
@@ -96,7 +94,8 @@ def _smooth(grid: Grid, plane: Words, out: Words) -> None:
             ones, carry = _add_up(above[0], level[0], below[0])
             twos, fours = _add_up(above[1], level[1], below[1])
             most = fours & (twos | carry | ones) | twos & carry & ones
-            out[u(word)] = most & _columns(across, 1, width - 1) if 0 < row < height - 1 else 0
+            inside = columns_before(width - 1 - 64 * across) & ~columns_before(1 - 64 * across)
+            out[u(word)] = most & inside if 0 < row < height - 1 else 0
             poll_every(POLL_STEPS >> 2, word)
 
 

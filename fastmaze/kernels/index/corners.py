@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fastmaze.kernels.index.words import Numbered, pair, unpair
 from fastmaze.kernels.support.compiler import inline, kernel
 from fastmaze.kernels.support.intrinsics import leading_zeros, shift_down, trailing_zeros, u
-from fastmaze.kernels.support.layout import Words, bit_at, position_of
+from fastmaze.kernels.support.layout import Words, bit_at, neighbours_in_row, position_of
 from fastmaze.kernels.weighted.octile import DIAGONAL, STRAIGHT, open_length
 
 # The layers of a view: the core, then the core less the corners that each slant of leg grazes.
@@ -33,22 +33,14 @@ class Sight(NamedTuple):
     diagonal: bool
 
 
-@inline
-def _beside(plane: Words, word: int) -> tuple[int, int]:
-    """Return, for each cell of a word, its left neighbour and its right neighbour."""
-    here = plane[u(word)]
-    left = here << 1 | shift_down(plane[u(word - 1)], 63)
-    return left, shift_down(here, 1) | plane[u(word + 1)] << 63
-
-
 @kernel
 def remove_corners(core: Words, pitch: int, falling: Words, rising: Words) -> None:
     """Fill two zeroed layers from the first."""
     for word in range(2 * pitch, core.size - 2 * pitch):
         up, down = core[u(word - pitch)], core[u(word + pitch)]
-        left, right = _beside(core, word)
-        up_left, up_right = _beside(core, word - pitch)
-        down_left, down_right = _beside(core, word + pitch)
+        left, right = neighbours_in_row(core, word)
+        up_left, up_right = neighbours_in_row(core, word - pitch)
+        down_left, down_right = neighbours_in_row(core, word + pitch)
         falling[u(word)] = core[u(word)] & ~(up & right & ~up_right | down & left & ~down_left)
         rising[u(word)] = core[u(word)] & ~(up & left & ~up_left | down & right & ~down_right)
 

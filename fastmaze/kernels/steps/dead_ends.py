@@ -6,8 +6,8 @@ The tip of a dead end is on no route. Nor does a shortest route need the cell in
 
 from fastmaze.kernels.support.compiler import inline, subroutine
 from fastmaze.kernels.support.interrupts import poll_between
-from fastmaze.kernels.support.intrinsics import count_ones, keep_separate, shift_down, u
-from fastmaze.kernels.support.layout import Grid, Words, layer_rows
+from fastmaze.kernels.support.intrinsics import count_ones, keep_separate, u
+from fastmaze.kernels.support.layout import Grid, Words, layer_rows, neighbours_in_row
 
 _SMALLEST, _LARGEST = 64, 1 << 25  # words; past this, the memory of another plane matters more
 _BAND_WORDS = 1 << 12  # a band goes through all its passes while it is in cache
@@ -30,22 +30,19 @@ def room(grid: Grid) -> int:
     return size + 4 * _band_words(size, grid.pitch) if fits else 0
 
 
-@inline
-def _beside(band: Words, at: int) -> tuple[int, int]:
-    """Return the cells that have road on their left, and on their right."""
-    here = band[u(at)]
-    return here << 1 | shift_down(band[u(at - 1)], 63), shift_down(here, 1) | band[u(at + 1)] << 63
-
-
 @subroutine
 def _shorten(band: Words, out: Words, pitch: int, onwards: int) -> None:
     """Wall up tips; and corners too, of those blocks that lie `onwards` of them, unless it is 0."""
     keep_separate()
     for at in range(pitch + 1, band.size - pitch - 1):
-        (left, right), up, down = _beside(band, at), band[u(at - pitch)], band[u(at + pitch)]
+        (left, right), up, down = (
+            neighbours_in_row(band, at),
+            band[u(at - pitch)],
+            band[u(at + pitch)],
+        )
         bends = (left | right) & (up | down)
         if onwards:
-            far_left, far_right = _beside(band, at + onwards)
+            far_left, far_right = neighbours_in_row(band, at + onwards)
             bends &= band[u(at - onwards)] | ~(left & far_left | right & far_right)
         out[u(at)] = band[u(at)] & (left & right | up & down | bends)
     edge = pitch + 1 if onwards < 0 else band.size - 2 * pitch - 1

@@ -17,7 +17,7 @@ from fastmaze.kernels.steps.sides import (
 from fastmaze.kernels.support.compiler import kernel
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between
 from fastmaze.kernels.support.intrinsics import u
-from fastmaze.kernels.support.layout import Grid, bit_at, set_bit
+from fastmaze.kernels.support.layout import Grid, bit_at, clear_words, set_bits
 from fastmaze.kernels.support.marks import LINE, wipe
 from fastmaze.kernels.support.protocol import NO_ROOM, NO_ROUTE, Outcome, Query, Work, by_steps
 
@@ -33,8 +33,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: None) -> Outcome:
     state = side.state
     for i in range(STATE_WORDS):
         state[i] = 0
-    for goal in query.goals:
-        set_bit(goals, goal)
+    set_bits(goals, query.goals)
     hops.fill_moves(stack, pitch, 1)
     stack[FRONT], state[HEAD], state[TAIL] = hops.entry_at(query.sources[0]), FRONT, FRONT + 1
     count = NO_ROUTE
@@ -54,6 +53,5 @@ def flood(grid: Grid, query: Query, work: Work, rules: None) -> Outcome:
                 sides.walk_back(grid, stack, side, -1, 1)
                 break
     wipe(marks, words, log, state[SEEN])
-    for goal in query.goals:
-        goals[u(goal >> 6)] = 0
+    clear_words(goals, query.goals)
     return by_steps(count)

@@ -13,8 +13,8 @@ import numpy as np
 
 from fastmaze.kernels.steps.frontier import NEXT_LEVEL, WORD_SHIFT, enqueue, level_of
 from fastmaze.kernels.support.compiler import inline
-from fastmaze.kernels.support.intrinsics import choose, rarely, shift_down, u, word_at_byte
-from fastmaze.kernels.support.layout import Grid, Words, bit_at, layer_words
+from fastmaze.kernels.support.intrinsics import choose, rarely, shift_down, u
+from fastmaze.kernels.support.layout import Grid, Words, bit_at, bits_from, layer_words
 
 PLANES = 2
 _CELL_SHIFT = 5  # from a position to its word of marks
@@ -102,10 +102,8 @@ def fill_moves(stack: Words, pitch: int, stride: int) -> None:
 
 @inline
 def _window(road: Words, pitch: int, here: int) -> int:
-    byte, bit = here - 1 >> 3, here - 1 & 7
-    window = shift_down(word_at_byte(road, byte - 8 * pitch), bit) & 7
-    window += 8 * (shift_down(word_at_byte(road, byte), bit) & 7)
-    return window + 64 * (shift_down(word_at_byte(road, byte + 8 * pitch), bit) & 7)
+    above, below = bits_from(road, here - 1, -pitch), bits_from(road, here - 1, pitch)
+    return (above & 7) + 8 * (bits_from(road, here - 1, 0) & 7) + 64 * (below & 7)
 
 
 @inline

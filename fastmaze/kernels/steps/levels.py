@@ -5,8 +5,8 @@ on odd levels. `words` lists the words that have any.
 """
 
 from fastmaze.kernels.support.compiler import inline
-from fastmaze.kernels.support.intrinsics import choose, low_bits, u
-from fastmaze.kernels.support.layout import Words, over_edge
+from fastmaze.kernels.support.intrinsics import u
+from fastmaze.kernels.support.layout import Words, columns_before, over_edge
 
 SPREAD = 2
 PLANES = 1 << SPREAD
@@ -29,11 +29,6 @@ def unseen(road: Words, marks: Words, word: int) -> int:
 
 
 @inline
-def _columns_before(col: int) -> int:
-    return choose(col >= 64, -1, low_bits(max(col, 0) & 63))
-
-
-@inline
 def forget(marks: Words, words: Words, count: int, parity: int) -> None:
     for i in range(count):
         marks[u(words[u(2 * i + parity)] * PLANES + _PENDING + parity)] = 0
@@ -42,7 +37,7 @@ def forget(marks: Words, words: Words, count: int, parity: int) -> None:
 @inline
 def sides_of(col: int) -> tuple[int, int]:
     """Return the bits of a word that lie left of `col`, and those that lie right of it."""
-    return _columns_before(col), ~_columns_before(col + 1)
+    return columns_before(col), ~columns_before(col + 1)
 
 
 @inline

@@ -21,6 +21,7 @@ from fastmaze.kernels.support.compiler import inline, kernel
 from fastmaze.kernels.support.intrinsics import (
     choose,
     divide,
+    low_bits,
     lowest_bit,
     multiply_high,
     shift_down,
@@ -136,9 +137,23 @@ def bit_at(plane: Words, position: int) -> int:
 
 
 @inline
-def bits_from(plane: Words, position: int) -> int:
-    """Return the 57 cells, at least, from a position on."""
-    return shift_down(word_at_byte(plane, position >> 3), position & 7)
+def bits_from(plane: Words, position: int, words: int) -> int:
+    """Return the 57 cells, at least, from so many `words` after a position on."""
+    return shift_down(word_at_byte(plane, (position >> 3) + 8 * words), position & 7)
+
+
+@inline
+def neighbours_in_row(plane: Words, word: int) -> tuple[int, int]:
+    """Return, for each cell of a word, its left neighbour and its right neighbour."""
+    here = plane[u(word)]
+    left = here << 1 | shift_down(plane[u(word - 1)], 63)
+    return left, shift_down(here, 1) | plane[u(word + 1)] << 63
+
+
+@inline
+def columns_before(col: int) -> int:
+    """Return the bits of a word that lie left of `col`, which may be outside it."""
+    return choose(col >= 64, -1, low_bits(max(col, 0) & 63))
 
 
 @inline
@@ -165,6 +180,19 @@ def locate_cells(road: Words, height: int, width: int, cells: Words, positions: 
 @inline
 def set_bit(plane: Words, position: int) -> None:
     plane[u(position >> 6)] |= 1 << (position & 63)
+
+
+@inline
+def set_bits(plane: Words, positions: Words) -> None:
+    for position in positions:
+        set_bit(plane, position)
+
+
+@inline
+def clear_words(plane: Words, positions: Words) -> None:
+    """Undo `set_bits` on a plane that was empty."""
+    for position in positions:
+        plane[u(position >> 6)] = 0
 
 
 @inline

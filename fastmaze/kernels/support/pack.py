@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from fastmaze.kernels.support.compiler import inline, kernel
-from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
+from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between, poll_every
 from fastmaze.kernels.support.intrinsics import (
     I32,
     I64,
@@ -20,7 +20,7 @@ from fastmaze.kernels.support.intrinsics import (
     u,
     vector_pointer,
 )
-from fastmaze.kernels.support.layout import MARGIN, Words, pitch_of, plane_size
+from fastmaze.kernels.support.layout import MARGIN, Words, columns_before, pitch_of, plane_size
 from fastmaze.kernels.support.marks import LINE
 
 Bytes = NDArray[np.uint8] | bytes
@@ -54,6 +54,16 @@ def pack_rows(values: Bytes, height: int, width: int, first_row: int, planes: Wo
         row, word, at = row + 1, word + pitch, at + width
         if row == height:
             row, word = 0, word + plane_size(0, width)
+
+
+@kernel
+def open_rows(plane: Words, width: int, first_row: int, end_row: int) -> None:
+    """Make all of some rows road."""
+    pitch = pitch_of(width)
+    for row in range(MARGIN + first_row, MARGIN + end_row):
+        for word in range(pitch):
+            plane[u(row * pitch + word)] = columns_before(width - 64 * word)
+        poll_between(POLL_STEPS, row * pitch, (row + 1) * pitch)
 
 
 @intrinsic

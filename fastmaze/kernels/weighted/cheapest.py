@@ -31,9 +31,10 @@ from fastmaze.kernels.support.layout import (
     Words,
     bit_at,
     cell_at,
+    clear_words,
+    layer_of,
     layer_rows,
     pitch_of,
-    plane_row,
     position_of,
     row_and_col,
     separation,
@@ -96,11 +97,12 @@ _FOUND_SIZE = 13 * BLOCK  # half a block of cells, with up to 26 moves each
 
 
 @inline
-def _estimate(total: int, cell: int, aim: _Aim, layer: int) -> float:
+def _estimate(total: int, cell: int, aim: _Aim, rules: Rules) -> float:
+    layer = layer_rows(rules)
     if not layer:
         longer, shorter = separation(cell, aim.goal)
         return float_of(total) + (aim.longer * longer + aim.shorter * shorter)
-    own, goals = plane_row(row_and_col(cell)[0], layer), plane_row(row_and_col(aim.goal)[0], layer)
+    own, goals = layer_of(rules, row_and_col(cell)[0]), layer_of(rules, row_and_col(aim.goal)[0])
     longer, shorter = separation(cell - own * layer, aim.goal - goals * layer)
     deep = abs(own - goals)
     middle = max(shorter, min(longer, deep))
@@ -301,9 +303,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
         elif _due(stack, _first(nearer)) < stack[_LEVEL] + 1:
             key, cell = nearer[1], nearer[2]
             nearer[0] = heap.pop(nearer[1:], nearer[0])
-            estimate = _estimate(
-                total_at(totals, index_of(cell, width)), cell, aim, layer_rows(rules)
-            )
+            estimate = _estimate(total_at(totals, index_of(cell, width)), cell, aim, rules)
             stack[_LIVE], live = cell, int(bits_of(estimate) == key)
         else:
             to_goal = float_of(stack[walks.BEST_TOTAL])
@@ -321,7 +321,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
         for cell in stack[_FOUND : _FOUND + count]:
             index = index_of(cell, width)
             total, notes = total_at(totals, index), note(log, notes, index)
-            estimate = _estimate(total, cell, aim, layer_rows(rules))
+            estimate = _estimate(total, cell, aim, rules)
             row, col = row_and_col(cell)
             if goals.size and rarely(bit_at(goals, position_of(row, col, pitch)) != 0):
                 walks.reach_goal(stack, position_of(row, col, pitch), total)
@@ -334,6 +334,6 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
     if field.size:
         return FILLED, 0.0
     outcome = walks.walk_back(road, totals, rules, stack, walks.HEADER)
-    walks.forget_goals(query.goals, goals)
+    clear_words(goals, query.goals)
     wipe(marks, height * width, log, notes)
     return outcome

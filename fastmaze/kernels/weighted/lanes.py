@@ -52,10 +52,6 @@ def _as_flags(builder: Any, mask: Any) -> Any:
     return builder.bitcast(builder.trunc(mask, I32), _FLAGS)
 
 
-def _comparison(sign: str) -> Any:
-    return _binary(lambda b, x, y: _as_mask(b, b.fcmp_ordered(sign, x, y)), types.int64)
-
-
 _add = _binary(lambda builder, one, other: builder.fadd(one, other))
 _multiply = _binary(lambda builder, one, other: builder.fmul(one, other))
 overload(operator.add)(lambda x, y: (lambda x, y: _add(x, y)) if x == _LANES else None)
@@ -63,7 +59,7 @@ overload(operator.mul)(lambda x, y: (lambda x, y: _multiply(x, y)) if x == _LANE
 # If either is NaN, these two give the second, and the masks have no bit.
 smaller = _binary(lambda b, one, other: b.select(b.fcmp_ordered("<", one, other), one, other))
 larger = _binary(lambda b, one, other: b.select(b.fcmp_ordered(">", one, other), one, other))
-below, equal = _comparison("<"), _comparison("==")
+below = _binary(lambda b, one, other: _as_mask(b, b.fcmp_ordered("<", one, other)), types.int64)
 
 
 def _on_bits(emit: Callable[..., Any]) -> Any:

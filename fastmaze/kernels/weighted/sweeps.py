@@ -104,7 +104,7 @@ def load(window: Words, grid: Grid, totals: Totals, rules: Rules, top: int, left
     for i in range(WIDTH):
         row, at = min(top + i, grid.height), i * WIDTH
         road = window[u(ROADS + i)] = (
-            bits_from(grid.road, position_of(row, left, grid.pitch)) & inside
+            bits_from(grid.road, position_of(row, left, grid.pitch), 0) & inside
         )
         index, row = row * grid.width + left, max(0, min(row, grid.height - 1))
         put(window, _TOTALS + at, _totals_in(totals, index, road))

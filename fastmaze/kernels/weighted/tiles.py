@@ -25,6 +25,7 @@ from fastmaze.kernels.support.layout import (
     Words,
     bits_from,
     cell_at,
+    clear_words,
     line_start,
     position_of,
     row_and_col,
@@ -138,7 +139,7 @@ def _pull(grid: Grid, query: Query, rules: Rules, top: int, left: int) -> float:
 def _note_goals(grid: Grid, space: _Space, top: int, left: int) -> None:
     for row in range(top, min(top + SIDE, grid.height)):
         first = position_of(row, left, grid.pitch)
-        goals = bits_from(space.goals, first) & (1 << min(SIDE, grid.width - left)) - 1
+        goals = bits_from(space.goals, first, 0) & (1 << min(SIDE, grid.width - left)) - 1
         while goals:
             col, goals = trailing_zeros(goals), without_lowest_bit(goals)
             total = walks.total_at(space.totals, row * grid.width + left + col)
@@ -278,5 +279,5 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
         first = stack.size - space.waiting.size
         outcome = walks.walk_back(grid.road, totals, rules, stack, first)
     _clear(grid, space, not query.field.size)
-    walks.forget_goals(query.goals, space.goals)
+    clear_words(space.goals, query.goals)
     return outcome

@@ -24,7 +24,7 @@ from fastmaze.kernels.support.layout import (
     pitch_of,
     position_of,
     row_and_col,
-    set_bit,
+    set_bits,
 )
 from fastmaze.kernels.support.protocol import NO_ROOM, NO_ROUTE, Outcome, Query, Search, Work
 from fastmaze.kernels.weighted.prices import INFINITY, Rules, after, axis_of, cost_at, length_of
@@ -58,8 +58,8 @@ def _in_layer(road: Words, rules: Rules, cell: int) -> tuple[int, int, int]:
     """Return bits for the moves that are legal: three above the cell, three level, three below."""
     (row, col), pitch = row_and_col(cell), pitch_of(rules.width)
     corner = position_of(row - 1, col - 1, pitch)
-    above, level = bits_from(road, corner), bits_from(road, corner + 64 * pitch)
-    below = bits_from(road, corner + 128 * pitch)
+    above, level = bits_from(road, corner, 0), bits_from(road, corner, pitch)
+    below = bits_from(road, corner, 2 * pitch)
     cuts = -int(rules.cuts_corners)
     return (
         above & (level & -(above >> 1 & 1) | cuts),
@@ -82,14 +82,7 @@ def around(road: Words, rules: Rules, cell: int, deep: int) -> tuple[int, int, i
 @inline
 def mark_goals(goals: Words, plane: Words, stack: Words) -> None:
     stack[BEST_TOTAL] = INFINITY
-    for goal in goals:
-        set_bit(plane, goal)
-
-
-@inline
-def forget_goals(goals: Words, plane: Words) -> None:
-    for goal in goals:
-        plane[u(goal >> 6)] = 0
+    set_bits(plane, goals)
 
 
 @inline

@@ -1,0 +1,107 @@
+"""The searches of a `Maze` or an array, from the user's arguments to the answer."""
+
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmaze.grid import packing
+from fastmaze.grid.costs import STRAIGHT_MOVES, plain_moves
+from fastmaze.grid.ends import as_cell, as_mask, cell_inside, locate, locate_all, some_cells
+from fastmaze.grid.reshaping import rim_of
+from fastmaze.kernels.support.layout import Words, position_of
+from fastmaze.maze import as_maze, locate_ends
+from fastmaze.route import Route
+from fastmaze.search import floods, outputs, run
+from fastmaze.search.engine import Want
+from fastmaze.search.plan import ENGINES, as_ground, moves_on
+
+
+class OnMazes:
+    """Other grounds inherit these, and replace what differs."""
+
+    takes_executor = False
+
+    def is_by_blocks(self, ground: Any, diagonal: Any, costs: Any, executor: Any = None) -> bool:
+        return False
+
+    def packed(self, ground: Any, workers: int | None) -> Any:
+        return as_maze(ground, workers)
+
+    def route(
+        self,
+        want: Want,
+        ground: Any,
+        start: Any,
+        goal: Any,
+        diagonal: Any = False,
+        costs: Any = None,
+        workers: int | None = 1,
+        executor: Any = None,
+    ) -> Route | None:
+        moves = STRAIGHT_MOVES if diagonal is False else plain_moves(diagonal)
+        if is_passing := type(ground) not in ENGINES:
+            if type(ground) is list:
+                ground = packing.as_numbers(ground)  # so that lists are converted only once
+            if costs is None:
+                found = run.tiny_route(want, ground, start, goal, moves)
+                if found is not NotImplemented:
+                    return found
+            ground = as_ground(ground, workers)
+        moves = moves_on(ground, moves, costs, workers)
+        start, goal = locate_ends(ground, start, goal)
+        return run.between(ground, want, moves, start, goal, workers, is_passing)
+
+    def nearest(
+        self, ground: Any, start: Any, goals: Any, diagonal: Any, costs: Any, executor: Any = None
+    ) -> Route | None:
+        ground = as_ground(ground, None)
+        start = as_cell(ground.start if start is None else start, "start")
+        moves = moves_on(ground, plain_moves(diagonal), costs, None)
+        source = locate(ground.plane, start, "start")
+        mask = as_mask(goals, ground.shape, "goals") if isinstance(goals, np.ndarray) else None
+        if mask is not None:  # a route from outside first meets its rim
+            goals = [start] if mask[start] else rim_of(mask)
+        targets = locate_all(ground.plane, some_cells(goals, ground.shape, "goal"))
+        return floods.route_to_any(ground, moves, source, targets)
+
+    def approach(
+        self, ground: Any, start: Any, goal: Any, diagonal: Any, costs: Any, executor: Any = None
+    ) -> Route:
+        ground = as_ground(ground, None)
+        goal = cell_inside(ground.goal if goal is None else goal, ground.shape, "goal")
+        moves = moves_on(ground, plain_moves(diagonal), costs, None)
+        source = locate(ground.plane, ground.start if start is None else start, "start")
+        target = np.array([position_of(*goal, ground.plane.grid.pitch)])
+        closest: Any = floods.seek(ground, "closest", STRAIGHT_MOVES, source, target)
+        targets = locate_all(ground.plane, closest.cells.astype(np.int64))
+        return cast(Route, floods.route_to_any(ground, moves, source, targets))
+
+    def field_dtype(self, ground: Any, diagonal: Any, costs: Any) -> np.dtype[Any]:
+        return floods.field_dtype(ground.shape, not diagonal and costs is None)
+
+    def distances(
+        self,
+        ground: Any,
+        sources: Any,
+        diagonal: Any,
+        costs: Any,
+        limit: float,
+        out: Any,
+        workers: int | None,
+        executor: Any,
+    ) -> NDArray[Any]:
+        ground = as_ground(ground, workers)
+        positions = self.sources(ground, sources)
+        moves = moves_on(ground, plain_moves(diagonal), costs, workers, written=out)
+        out = outputs.given_or_new(out, ground.shape, self.field_dtype(ground, diagonal, costs))
+        with outputs.flattened(out) as flat:
+            floods.fill(ground, moves, positions, limit, flat, workers)
+        return out
+
+    def sources(self, ground: Any, sources: Any) -> Words:
+        cells = some_cells(sources, ground.shape, "source")
+        positions = locate_all(ground.plane, cells)
+        if positions.min() < 0:
+            locate(ground.plane, cells[positions.argmin()], "source")
+        return positions
