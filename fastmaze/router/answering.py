@@ -38,7 +38,8 @@ class _Indexed:
 
     def __init__(self, maze: Maze, index: query.Index) -> None:
         self.index, nodes = index, index.hierarchy.ranks.size
-        self.marks, self.stack = 2 * nodes, query.stack_words(nodes, most_legs(maze.shape))
+        self.marks = query.mark_words(nodes)
+        self.stack = query.stack_words(nodes, most_legs(maze.shape))
 
     def _with_scratch(self, attempt: Callable[[Work], Any]) -> Any:
         return with_scratch(self.marks, 2 * self.stack, attempt)  # the second half is for plans

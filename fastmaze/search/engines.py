@@ -101,12 +101,16 @@ def _narrow_costs(shape: Shape, moves: Moves) -> Any:
 
 def _jump_rules(maze: Maze | None, moves: Moves) -> jump_points.Rules:
     if maze is None:
-        return jump_points.Rules(_NO_WORDS, moves.diagonal)
+        return jump_points.Rules(_NO_WORDS, _NO_WORDS, moves.diagonal)
     if "views" not in (kept := maze.plane.derived):
         turned = memory.allocate(views.views_size(*maze.shape), np.int64, "the search")
         views.turn(maze.plane.words, *maze.shape, turned)
-        kept["views"] = turned
-    return jump_points.Rules(kept["views"], moves.diagonal)
+        kept["views"] = (
+            turned,
+            memory.allocate(4 * maze.plane.words.size, np.int64, "the search", zeroed=True),
+        )
+    turned, quiet = kept["views"]
+    return jump_points.Rules(turned, quiet, moves.diagonal)
 
 
 def _alone(maze: Maze | None, moves: Moves) -> team.Rules:

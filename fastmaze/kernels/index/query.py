@@ -25,10 +25,9 @@ from fastmaze.kernels.index.forest import Forest, climb_both, place_of
 from fastmaze.kernels.index.hierarchy import Hierarchy
 from fastmaze.kernels.index.words import FAR, number_of, pair, unpair
 from fastmaze.kernels.support.compiler import fixed_types, inline, kernel
-from fastmaze.kernels.support.heap import pop, push
 from fastmaze.kernels.support.interrupts import poll
-from fastmaze.kernels.support.intrinsics import rarely, u
-from fastmaze.kernels.support.layout import Words, cell_at
+from fastmaze.kernels.support.intrinsics import choose, leading_zeros, rarely, u
+from fastmaze.kernels.support.layout import Words, cell_at, set_bit
 from fastmaze.kernels.weighted.octile import STRAIGHT, in_steps, moves_in
 
 _POLL_QUERIES = 1 << 15  # within trees; one through the core counts as many, and more if it is vast
@@ -42,17 +41,44 @@ class Index(NamedTuple):
 
 
 class Side(NamedTuple):
-    """The search from one end. All arrays have room for every node."""
+    """The search from one end. The two share the last two arrays, which they leave empty."""
 
     slack: Words  # by rank: `FAR` less the length so far, so 0 where the search has not been
     came: Words  # by rank: the node before, paired with the link from it
     reached: Words  # ranks: those below the table, then its entries
+    waiting: Words  # a bit for each rank
+    summary: Words  # a bit for each word of those
+
+
+@register_jitable(_nrt=False)
+def mark_words(nodes: int) -> int:
+    return 2 * nodes + (nodes >> 6) + (nodes >> 12) + 2
 
 
 @inline
 def _side(marks: Words, stack: Words, nodes: int, which: int) -> Side:
-    mine = stack[2 * which * nodes :]
-    return Side(marks[which * nodes :], mine[:nodes], mine[nodes:])
+    mine, bits = stack[2 * which * nodes :], marks[2 * nodes : mark_words(nodes)]
+    split = (nodes >> 6) + 1
+    return Side(marks[which * nodes :], mine[:nodes], mine[nodes:], bits[:split], bits[split:])
+
+
+@inline
+def _offer(side: Side, rank: int, slack: int, came: int) -> None:
+    before = side.slack[u(rank)]
+    side.slack[u(rank)] = max(before, slack)
+    side.came[u(rank)] = choose(slack > before, came, side.came[u(rank)])
+    set_bit(side.waiting, rank)
+    set_bit(side.summary, rank >> 6)
+
+
+@inline
+def _take_lowest(side: Side, group: int) -> int:
+    """Remove and return the last waiting rank of those that a word of the summary covers."""
+    word = 64 * group + 63 - leading_zeros(side.summary[u(group)])
+    bit = 63 - leading_zeros(side.waiting[u(word)])
+    rest = side.waiting[u(word)] = side.waiting[u(word)] ^ 1 << bit
+    side.summary[u(group)] ^= (rest == 0) << (word & 63)
+    return 64 * word + bit
 
 
 @inline
@@ -65,52 +91,69 @@ def _is_overtaken(hierarchy: Hierarchy, slack: Words, rank: int) -> bool:
 
 
 @inline
-def _pick_entries(hierarchy: Hierarchy, slack: Words, heap: Words, size: int, out: Words) -> int:
-    """Of the table's nodes in `heap`, list those not as quickly reached by way of another."""
-    for i in range(size):
-        push(heap, i, -slack[u(heap[u(2 * i + 1)])], heap[u(2 * i + 1)])
-    count = 0
-    while size:
-        rank = heap[1]
-        size = pop(heap, size)
-        for i in range(count):
-            other = out[u(i)]
-            if slack[u(other)] - hierarchy.table[u(other * hierarchy.top + rank)] >= slack[u(rank)]:
-                slack[u(rank)] = 0
-                break
-        else:
-            out[u(count)] = rank
-            count += 1
-    return count
+def _ascend(index: Index, position: int, side: Side, legs: Words) -> tuple[int, int]:
+    """Search up from a cell of the core. Return how many nodes lie below the table, and in all."""
+    sight, hierarchy, slack = index.sight, index.hierarchy, side.slack
+    count = below = 0
+    in_sight, _ = look(sight, cell_at(position, sight.pitch), 2, ALL_SLANTS, legs)
+    for leg in legs[:in_sight]:
+        rank = hierarchy.ranks[u(number_of(sight.corners, position_after(sight, position, leg)))]
+        _offer(side, rank, FAR - leg_length(leg, sight.diagonal), _IN_SIGHT)
+    # Lowest first: by its turn, a node has heard from all that lead to it.
+    for group in range(side.summary.size - 1, -1, -1):
+        while side.summary[u(group)]:
+            rank = side.reached[u(count)] = _take_lowest(side, group)
+            count, below = count + 1, below + (rank >= hierarchy.top)
+            if rank < hierarchy.top or _is_overtaken(hierarchy, slack, rank):
+                continue
+            for i in range(hierarchy.firsts[u(rank)], hierarchy.firsts[u(rank + 1)]):
+                edge = hierarchy.edges[u(i)]
+                _offer(side, edge.to, slack[u(rank)] - edge.length, pair(rank, edge.link))
+    return below, count
 
 
 @inline
-def _ascend(index: Index, position: int, side: Side, spare: Words) -> tuple[int, int]:
-    """Search up from a cell of the core. Return how many nodes lie below the table, and in all."""
-    sight, hierarchy, slack = index.sight, index.hierarchy, side.slack
-    heap, legs = spare, spare[2 * hierarchy.ranks.size :]
-    size = below = 0
-    in_sight, _ = look(sight, cell_at(position, sight.pitch), 2, ALL_SLANTS, legs)
-    for i in range(in_sight):
-        corner = number_of(sight.corners, position_after(sight, position, legs[u(i)]))
-        rank = hierarchy.ranks[u(corner)]
-        if not slack[u(rank)]:
-            size = push(heap, size, -rank, rank)
-        slack[u(rank)], side.came[u(rank)] = FAR - leg_length(legs[u(i)], sight.diagonal), _IN_SIGHT
-    # Lowest first: by its turn, a node has heard from all that lead to it.
-    while size and heap[1] >= hierarchy.top:
-        rank = side.reached[u(below)] = heap[1]
-        size, below = pop(heap, size), below + 1
-        if _is_overtaken(hierarchy, slack, rank):
+def _through_table(
+    hierarchy: Hierarchy,
+    forth: Side,
+    back: Side,
+    ones: Words,
+    others: Words,
+    best: int,
+    spare: Words,
+) -> tuple[int, int, int]:
+    """Return the most slack between two lists of entries, and where, if that is more than `best`.
+
+    Most look-ups would miss the cache. So read the row of the entry nearest to the goal, and
+    that of the best one for it, and bound the other pairs by the triangle inequality.
+    """
+    table, top, nearest, first = hierarchy.table, hierarchy.top, others[0], ones[0]
+    for rank in others:
+        nearest = choose(back.slack[u(rank)] > back.slack[u(nearest)], rank, nearest)
+    most = widest = -2 * FAR
+    for rank in ones:
+        slack = forth.slack[u(rank)] - table[u(nearest * top + rank)]
+        first, most = choose(slack > most, rank, first), max(slack, most)
+    one, other = first, -1
+    for j in range(others.size):
+        rank = others[u(j)]
+        from_first = spare[u(2 * j)] = back.slack[u(rank)] - table[u(first * top + rank)]
+        spare[u(2 * j + 1)] = back.slack[u(rank)] + table[u(nearest * top + rank)]
+        slack, widest = forth.slack[u(first)] + from_first, max(widest, spare[u(2 * j + 1)])
+        other, best = choose(slack > best, rank, other), max(slack, best)
+    for rank in ones:
+        own = forth.slack[u(rank)]
+        to_nearest = own - table[u(nearest * top + rank)]
+        if to_nearest + widest <= best or rank == first:
             continue
-        for i in range(hierarchy.firsts[u(rank)], hierarchy.firsts[u(rank + 1)]):
-            edge = hierarchy.edges[u(i)]
-            to, left = edge.to, slack[u(rank)] - edge.length
-            if left > slack[u(to)]:
-                if not slack[u(to)]:
-                    size = push(heap, size, -to, to)
-                slack[u(to)], side.came[u(to)] = left, pair(rank, edge.link)
-    return below, below + _pick_entries(hierarchy, slack, heap, size, side.reached[below:])
+        to_first = own + table[u(first * top + rank)]
+        for j in range(others.size):
+            if min(to_first + spare[u(2 * j)], to_nearest + spare[u(2 * j + 1)]) > best:
+                to = others[u(j)]
+                slack = own + back.slack[u(to)] - table[u(rank * top + to)]
+                if rarely(slack > best):
+                    best, one, other = slack, rank, to
+    return best, one, other
 
 
 @inline
@@ -118,7 +161,6 @@ def _meet(
     index: Index, start: int, goal: int, forth: Side, back: Side, spare: Words
 ) -> tuple[int, int, int]:
     """Return the length between two cells of the core, and the node where each search ends."""
-    table, top = index.hierarchy.table, index.hierarchy.top
     forth_below, forth_count = _ascend(index, start, forth, spare)
     back_below, back_count = _ascend(index, goal, back, spare)
     best, one, other = FAR, 0, 0  # the two slacks together, which start as no route
@@ -126,13 +168,11 @@ def _meet(
         rank = forth.reached[u(i)]
         if forth.slack[u(rank)] + back.slack[u(rank)] > best:
             best, one, other = forth.slack[u(rank)] + back.slack[u(rank)], rank, rank
-    for i in range(forth_below, forth_count):
-        rank = forth.reached[u(i)]
-        for j in range(back_below, back_count):
-            to = back.reached[u(j)]
-            slack = forth.slack[u(rank)] + back.slack[u(to)] - table[u(rank * top + to)]
-            if rarely(slack > best):
-                best, one, other = slack, rank, to
+    ones, others = forth.reached[forth_below:forth_count], back.reached[back_below:back_count]
+    if ones.size and others.size:
+        found = _through_table(index.hierarchy, forth, back, ones, others, best, spare)
+        if found[0] > best:
+            best, one, other = found
     for i in range(forth_count):
         forth.slack[u(forth.reached[u(i)])] = 0
     for i in range(back_count):
@@ -176,7 +216,7 @@ def _write_links(
 
 
 def stack_words(nodes: int, legs: int) -> int:
-    """Return the `stack` that `measure` needs. Its `marks` are two words for each node."""
+    """Return the `stack` that `measure` needs."""
     return 6 * nodes + legs
 
 

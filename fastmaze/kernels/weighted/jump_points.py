@@ -72,6 +72,7 @@ _NEVER = (1 << 63) - 1
 
 class Rules(NamedTuple):
     views: Words  # if empty, they are made at the end of the stack
+    quiet: Words  # empty, or twice the first two views: where a fan is known to find nothing
     diagonal: bool
 
 
@@ -82,6 +83,7 @@ class _Space(NamedTuple):
     pitch: int
     page_size: int
     slant: int  # the length of a diagonal
+    quiet: Words
 
 
 @inline
@@ -125,7 +127,7 @@ def _fans_at(views: Words, corner: int, side: int, fan: int, other_fan: int) -> 
 @inline
 def _reach(space: _Space, cell: int, link: int, length: int) -> None:
     """Make a node and queue it, unless `cell` has one that is as short."""
-    marks, log, stack, pitch, page_size, slant = space
+    marks, log, stack, pitch, page_size, slant, _ = space
     row, col = row_and_col(cell)
     at = _PAIR * (row * pitch + (col >> 6))
     seen, page, node = marks[u(at)], marks[u(at + 1)], stack[_TOP]
@@ -160,7 +162,14 @@ def _search_fan(
     to_row, to_col = (goal_row - row) * down, (goal_col - col) * right
     diagonal, step = down * NEXT_ROW + right * NEXT_COL, 0
     last = min(_FAN_STEPS, _to_edge(row, down), _to_edge(col, right)) if tiled else _FAN_STEPS
+    quiet, upwards = space.quiet, (fan >> 1) * (rows.mirror + 1)
+    remembers, in_line = not tiled and quiet.size != 0, min(to_row, to_col)
     while True:
+        if remembers:
+            stop = choose(u(in_line - step) < u(last - step), in_line, last - 1)
+            while (step < stop) & (bit_at(quiet, upwards + in_row) != 0):
+                in_row, in_col = in_row + 1 + 8 * row_side, in_col + 1 + 8 * col_side
+                step += 1
         row_edge = in_row + _to_edge(col + step * right, right) if tiled else 0
         col_edge = in_col + _to_edge(row + step * down, down) if tiled else 0
         row_stop, row_corners = _scan(views, in_row, row_side, row_edge)
@@ -171,6 +180,7 @@ def _search_fan(
             row_stop, row_corners = in_row + 1, 0
         across, along = row_stop - in_row - 1 + row_corners, col_stop - in_col - 1 + corners
         corners += row_corners
+        is_quiet, here = corners == 0, upwards + in_row
         while corners:  # one loop for both: in a corridor there is one, in the row or the column
             corners -= 1
             is_row = corners < row_corners
@@ -181,13 +191,15 @@ def _search_fan(
             run = choose(is_row, across, along)
             cell = first + step * diagonal + run * choose(is_row, right * NEXT_COL, down * NEXT_ROW)
             _reach(space, cell, link | fans, length + step * slant + run * STRAIGHT)
-        if rarely(step == min(to_row, to_col)) and max(to_col - across, to_row - along) <= step:
+        if rarely(step == in_line) and max(to_col - across, to_row - along) <= step:
             total = length + open_length(first, stack[_GOAL], slant)
             if total < stack[_BEST]:
                 stack[_BEST], stack[_LAST_NODE] = total, node
         in_row, in_col, step = in_row + 1 + 8 * row_side, in_col + 1 + 8 * col_side, step + 1
         if across * along * bit_at(views, in_row) == 0:
             return step
+        if remembers:  # threads may lose each other's bits, which costs only time
+            quiet[u(here >> 6)] |= is_quiet << (here & 63)
         if rarely(step == last):
             _reach(space, first + step * diagonal, link | 1 << fan, length + step * slant)
             return step
@@ -214,7 +226,7 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: Rules) -> Outco
         turn(road, grid.height, grid.width, views)
     rows, cols = frames(grid)
     source, target, start, goal = start, goal, cell_at(start, pitch), cell_at(goal, pitch)
-    space = _Space(marks, log, stack, pitch, min(grid.width, 64), slant)
+    space = _Space(marks, log, stack, pitch, min(grid.width, 64), slant, rules.quiet)
     for i in range(_NODES):
         stack[u(i)] = 0
     stack[_BEST], stack[_GOAL], stack[_TOP], stack[_SLANT] = _NEVER, goal, _NODES, slant
