@@ -28,8 +28,10 @@ BASE_EDGES, EDGES_A_CELL, EDGES_A_CORNER = 1 << 23, 2, 32
 _WORK_A_LOOP = 1100  # what contraction takes for each loop in the graph, on the easiest clutter
 _MANY_LOOPS, _SAMPLE = 30_000, 11
 _DRAWS, _PAIRS = 4096, 64  # random cells, and the pairs of road that are tried out of them
-_FEW_IN_SIGHT = 12  # corners, with which a query is too quick to be worth comparing
-_EFFORT_A_CORNER = 90  # steps of the jump search in the time that one in sight adds to a query
+_FEW_IN_SIGHT = 6  # corners, with which a query is too quick to be worth comparing
+# Steps of the jump search in the time that a corner in sight adds to a query, for the square root
+# of all the corners. It was fitted to 17 maps of games, streets and scattered obstacles.
+_EFFORT_A_CORNER = 0.75
 _TABLE_SIDE = 2040  # not a power of two, whose columns would share a few lines of cache
 _PURPOSE = "the Router"
 
@@ -141,7 +143,7 @@ def _jump_effort(maze: Maze, start: int, goal: int) -> int:
     return run.with_scratch(*run.needs(engine, maze.plane.words.size), attempt)
 
 
-def _sees_too_much(maze: Maze, sight: corners.Sight, core: Plane) -> bool:
+def _sees_too_much(maze: Maze, sight: corners.Sight, core: Plane, count: int) -> bool:
     """Say whether random ends have so many corners in sight that the jump search is the faster."""
     cells = np.random.default_rng(0).integers(maze.shape, size=(_DRAWS, 2))
     cells = cells[locate_all(core, cells) >= 0][: 2 * _PAIRS]
@@ -151,7 +153,7 @@ def _sees_too_much(maze: Maze, sight: corners.Sight, core: Plane) -> bool:
         return False
     ends = locate_all(core, cells[: len(cells) & -2]).reshape(-1, 2).tolist()
     efforts = [effort for pair in ends if (effort := _jump_effort(maze, *pair))]
-    return sum(efforts) * len(cells) < _EFFORT_A_CORNER * seen * len(efforts)
+    return sum(efforts) * len(cells) < _EFFORT_A_CORNER * math.sqrt(count) * seen * len(efforts)
 
 
 def build_index(maze: Maze, diagonal: bool) -> Index | None:
@@ -164,7 +166,7 @@ def build_index(maze: Maze, diagonal: bool) -> Index | None:
         )
     trees, core = _strip_dead_ends(maze.plane.words, shape)
     sight, count = _find_corners(core, shape, diagonal)
-    if diagonal and _sees_too_much(maze, sight, Plane(shape, core)):
+    if diagonal and _sees_too_much(maze, sight, Plane(shape, core), count):
         return None
     net, cells = _empty_graph(count, height * width), np.empty(count, np.int64)
     graph.join_corners(sight, np.empty(corners.most_legs(shape), np.int64), cells, net)

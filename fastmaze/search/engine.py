@@ -52,6 +52,7 @@ class Engine:
     assist: Any = None  # what other threads run, if the search asks for help
     threads: int = 2  # that it can use
     rules: Callable[[Any, Moves], Any] = _no_rules
+    weighs: bool = False  # it takes costs
     planes: int = 1  # of marks
     depth: int = 1  # of stack, as a multiple of the usual
 

@@ -57,7 +57,7 @@ def _steps_within(side: int) -> Callable[[Shape, Moves], bool]:
 
 def _rooms_fit_wavefront(shape: Shape, moves: Moves) -> bool:
     """It then takes only rooms and passages, among which no diagonal is legal."""
-    return moves.costs is None and 64 < max(shape) <= wavefront.MAX_SIDE
+    return 64 < max(shape) <= wavefront.MAX_SIDE
 
 
 def _steps_with_views(shape: Shape, moves: Moves) -> bool:
@@ -69,7 +69,7 @@ def _diagonals_unless_tiny(shape: Shape, moves: Moves) -> bool:
 
 
 def _diagonals(shape: Shape, moves: Moves) -> bool:
-    return moves.costs is None and moves.diagonal
+    return moves.diagonal
 
 
 def _fits_dial(shape: Shape, moves: Moves) -> bool:
@@ -175,7 +175,7 @@ _JUMPS: dict[str, Any] = {
 
 def _with_costs(name: str, suits: Any, kernel: Any, rules: Any, ends: Ends, **more: Any) -> Any:
     """Describe a flood twice: as the way to a route, and as the way to a field."""
-    shared = {"flood": kernel, "rules": rules, "depth": _DEEP, **more}
+    shared = {"flood": kernel, "rules": rules, "weighs": True, "depth": _DEEP, **more}
     route = Engine(name, "shortest", suits, ends, walks.as_search(kernel), walks.trace, **shared)
     shared["planes"] = 2  # a field holds its own totals
     return route, Engine(name, "field", suits, max(ends, Ends.MANY), **shared)

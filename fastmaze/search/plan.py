@@ -49,9 +49,10 @@ def moves_on(
 
 
 def _suitable(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends) -> Sequence[Engine]:
-    engines = []
+    engines, is_free = [], moves.costs is None
     for engine in ENGINES[kind]:
-        if engine.want == want and engine.ends >= ends and engine.suits(shape, moves):
+        is_able = (is_free or engine.weighs) and engine.want == want and engine.ends >= ends
+        if is_able and engine.suits(shape, moves):
             engines.append(engine)
             if engine.grounds == sample.ANY:
                 return engines
@@ -97,6 +98,7 @@ def plan_all(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends = En
 def plan_each(want: Want, shape: Shape, moves: Moves, left: Any) -> Iterator[tuple[Engine, Any]]:
     """Share out the items of a stack of costs that are `left`, as `plan` would one by one."""
     for engine in ENGINES[Maze]:
-        if engine.want == want and (chosen := left & engine.suits(shape, moves)).any():
+        is_able = engine.weighs and engine.want == want
+        if is_able and (chosen := left & engine.suits(shape, moves)).any():
             yield engine, np.flatnonzero(chosen)
             left = left & ~chosen

@@ -10,7 +10,7 @@ from fastmaze.grid.costs import STRAIGHT_MOVES, plain_moves
 from fastmaze.grid.ends import as_cell, as_mask, cell_inside, locate, locate_all, some_cells
 from fastmaze.grid.reshaping import rim_of
 from fastmaze.kernels.support.layout import Words, position_of
-from fastmaze.maze import as_maze, locate_ends
+from fastmaze.maze import Maze, as_maze, locate_ends
 from fastmaze.route import Route
 from fastmaze.search import floods, outputs, run
 from fastmaze.search.engine import Want
@@ -48,7 +48,8 @@ class OnMazes:
                 if found is not NotImplemented:
                     return found
             ground = as_ground(ground, workers)
-        moves = moves_on(ground, moves, costs, workers)
+        if costs is not None or type(ground) is not Maze:
+            moves = moves_on(ground, moves, costs, workers)
         start, goal = locate_ends(ground, start, goal)
         return run.between(ground, want, moves, start, goal, workers, is_passing)
 
