@@ -340,3 +340,50 @@ def test_types_refuse_a_call_that_makes_no_sense(tmp_path):
     options = f"--config-file={ROOT / 'pyproject.toml'}", f"--cache-dir={tmp_path}"
     report, _, _ = mypy.run([*options, str(ROOT / "fastmaze"), str(tmp_path / "user.py")])
     assert [line.split(":")[1] for line in report.splitlines() if "error:" in line] == ["4"] * 3
+
+
+@pytest.mark.parametrize(
+    ("least", "most", "name"),
+    [(3, 32, "wavefront_32"), (33, 64, "wavefront_64"), (65, 127, "wavefront_64")],
+)
+@settings(max_examples=40)
+@given(data=st.data(), seed=st.integers(0, 2**32), loops=st.sampled_from([0, 0.05, 0.2]))
+def test_wavefronts_go_from_room_to_room(least, most, name, ran, data, seed, loops):
+    """Ends lie in rooms and in passages, some rooms are wall, and the first room lies anywhere."""
+    rng, long = np.random.default_rng(seed), data.draw(st.integers(least, most))
+    shape = rng.permutation([long, data.draw(st.integers(min(long, 40), long))])
+    top, left = rng.integers(1, 5, 2)
+    whole = np.asarray(fm.generate("braid", (133, 133), seed=seed, loops=loops))
+    grid = whole[top:, left:][: shape[0], : shape[1]] & (rng.random(shape) > loops / 4)
+    start, *goals = mazes.road_cells(grid, 9, seed)
+    road = np.argwhere(grid)
+    goals += map(tuple, road[np.abs(road - start).sum(axis=1) < 3].tolist())
+    take(ran)
+    routes = [fm.shortest_path(fm.Maze(grid), start, goal) for goal in goals]
+    assert name in take(ran)
+    assert fm.shortest_paths(np.stack([grid] * len(goals)), start, goals) == routes
+    expected = oracles.distances(grid, [start])
+    for goal, route in zip(goals, routes, strict=True):
+        walked = oracles.walked_cost(grid, route, start, goal) if route else math.inf
+        assert walked == expected[goal] == (route.cost if route else math.inf)
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_a_wavefront_leaves_a_larger_maze_with_a_clearing(diagonal, ran):
+    grid = with_clearings(101)
+    route = fm.shortest_path(grid, (1, 1), (99, 99), diagonal=diagonal)
+    assert take(ran)[:2] == ["wavefront_64", "breadth_first"]
+    assert route.cost == pytest.approx(oracles.distances(grid, [(1, 1)], diagonal=diagonal)[99, 99])
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@settings(max_examples=20)
+@given(grid=mazes.structured(128, 400), seed=st.integers(0, 99))
+def test_what_the_jump_search_remembers_changes_no_route(grid, diagonal, seed):
+    starts, goals = np.reshape(mazes.road_cells(grid, 200, seed), (2, -1, 2))
+    maze = fm.Maze(grid)
+    fresh = [
+        fm.shortest_path(grid, *pair, diagonal=diagonal) for pair in zip(starts, goals, strict=True)
+    ]
+    for workers in (2, 1):
+        assert fm.shortest_paths(maze, starts, goals, diagonal=diagonal, workers=workers) == fresh

@@ -138,3 +138,9 @@ def test_stacks_that_are_empty_or_cannot_be():
     for kind, shape, options in (("prim", (3, 3), {}), ("rooms", (9, 9), {"size": 2})):
         with pytest.raises(ValueError, match="no two cells"):
             fm.generate_stack(kind, shape, 1, random_ends=True, **options)
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (4, 3), (6, 9), (41, 200)])
+def test_random_ends_find_the_only_rooms_of_two_cells(shape):
+    grids, *ends = fm.generate_stack("rooms", shape, 50, seed=0, random_ends=True, size=2, doors=0)
+    assert set(fm.shortest_paths(grids, *ends).costs) == {1}

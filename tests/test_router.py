@@ -221,3 +221,7 @@ def test_open_ground_with_many_corners_in_sight_is_left_to_the_jump_search():
     router, ends = fm.Router(grid, diagonal=True), ((0, 0), (599, 590))
     assert (router.indexed, fm.Router(grid).indexed) == (False, True)
     assert router.path(*ends) == fm.shortest_path(grid, *ends, diagonal=True)
+
+
+def test_a_few_dots_are_indexed_though_all_are_in_sight():
+    assert fm.Router(np.random.default_rng(0).random((512, 512)) > 0.001, diagonal=True).indexed

@@ -1,5 +1,6 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
+import gc
 import io
 import logging
 import os
@@ -19,6 +20,8 @@ from fastmaze.cli.generate import generate
 from fastmaze.cli.solve import solve
 from fastmaze.cli.status import BAD_INPUT, FAILURE, INTERRUPTED, explain_compiling, tell
 from fastmaze.pipeline.failures import describe, is_bad_input
+
+_OBJECTS_A_COLLECTION = 100_000  # at the usual 700, a tenth of importing and compiling is spent so
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -91,6 +94,7 @@ def main() -> NoReturn:
         # Under PYTHONUNBUFFERED a write may stop short and say nothing.
         sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     signal.signal(signal.SIGTERM, _leave)
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     status = run()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:

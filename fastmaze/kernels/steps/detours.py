@@ -28,6 +28,7 @@ from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
 from fastmaze.kernels.support.intrinsics import (
     choose,
     count_ones,
+    prefetch,
     rarely,
     rotate_down,
     shift_down,
@@ -68,9 +69,10 @@ JUMPED_WORDS = 1 << 22  # on a larger plane, the jump search would take too much
 _TRIAL_WORDS = 512  # a search that has visited fewer is too short to need a check for a route
 _OPEN_PROGRESS = 16  # cells gained for each detour, on ground that a flood crosses quickly
 _FREE_DETOURS, _PROGRESS = 8, 7  # with fewer cells gained for each, breadth-first search is faster
-_CELLS_A_RUN, _CELLS_A_VISIT = 16, 1  # likewise for a field, with shorter runs or fewer cells
+_CELLS_A_RUN, _CELLS_A_VISIT = 16, 2  # likewise for a field, with shorter runs or fewer cells
 _REVIEW_VISITS = 1 << 10  # before the first look at whether a field pays
 _WORDS_A_VISIT = 7  # turning so many words for the jump search takes as long as a visit
+_ROWS_AHEAD = 8  # a detour often adds one column, each cell of it on another line of cache
 _WORD_ROOM = 16  # what one word can add to the lists
 
 _TRIAL, _ENDLESS = 1 << 61, 1 << 62  # budgets of visits that are never spent
@@ -170,8 +172,9 @@ def _sweep(
         while True:  # sweep this column of words by free steps
             at, free = word * PLANES, unseen(road, marks, word)
             got = (got | take(marks, this, word)) & free
-            visits = note(log, visits, at)
-            poll_every(POLL_STEPS >> 2, visits)
+            if inwards or got:  # beside a field, wiping all the marks costs little
+                visits = note(log, visits, at) if inwards else visits + 1
+                poll_every(POLL_STEPS >> 2, visits)
             if got == 0:
                 break
             if got & leftwards:
@@ -185,7 +188,9 @@ def _sweep(
             else:
                 first = dense_row(grid, row) * grid.width + centre_col - offset
                 _write(field, first, got, 2 * level + gap + abs(deep), offset)
-                row, written = row + choose(onwards < 0, -1, 1), written + count_ones(got)
+                way = choose(onwards < 0, -1, 1)
+                prefetch(field, first + _ROWS_AHEAD * way * grid.width + trailing_zeros(got))
+                row, written = row + way, written + count_ones(got)
 
             sideways = shift_down(got & ~leftwards, 1) | (got & ~rightwards) << 1
             later = offer(marks, words, later, following, word, sideways & free & ~got)
@@ -229,7 +234,7 @@ def _sweep(
     outcome = NO_ROOM if outcome > words.size else outcome
     if inwards and outcome > 0:
         _walk_back(marks, grid, stack, centre, outcome)
-    wipe(marks, road.size * PLANES, log, visits)
+    wipe(marks, road.size * PLANES, log, visits if inwards else log.size)
     return outcome
 
 
