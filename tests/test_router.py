@@ -66,7 +66,7 @@ def blocks(draw):
 @both_moves
 @given(mazes.grids() | blocks(), st.sampled_from([0, 100]), st.integers(0, 2**32))
 def test_agrees_with_scipy_and_the_plain_search(diagonal, grid, table_side, seed):
-    router = build(grid, diagonal, _TABLE_SIDE=table_side)
+    router = build(grid, diagonal, _TABLE_SIDE=table_side, _EFFORT_A_CORNER=0)
     assert router.indexed
     assert_exact(router, grid, diagonal, seed)
 

@@ -364,3 +364,18 @@ def test_blocks_grow_where_a_route_winds_between_them(blocks_of):
     spy = Spy(np.where(mazes.serpentine(250), 1, np.nan))
     assert fm.shortest_path(fm.Terrain(spy), (0, 0), (0, 248)).cost > 30_000
     assert len(spy.reads) < 100
+
+
+def test_a_memory_map_keeps_its_name_while_workers_write_to_it(tmp_path, monkeypatch):
+    out = stores.unmapped(np.lib.format.open_memmap(tmp_path / "out.npy", "w+", "f8", (9, 9)))
+    sent = pickle.loads(pickle.dumps(out))
+    read = stores.Mapped.__getitem__
+
+    def read_before_a_write(self, area):
+        values = read(self, area)
+        self.array += 1
+        return values
+
+    monkeypatch.setattr(stores.Mapped, "__getitem__", read_before_a_write)
+    for store in (out, sent):
+        assert pickle.loads(pickle.dumps(store)).array.filename == out.array.filename

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.runtime import memory
+from fastmaze.runtime.lazy import lazy
 
 HELD_CELLS = 1 << 22  # a store of no more cells is simply read whole
 _SAMPLED = 64
@@ -66,27 +67,32 @@ class Mapped:
         self.array[area] = values
         self._drop_pages()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """The name serves only for a whole map, and only if it is still that of the same cells."""
+    @lazy
+    def name(self) -> tuple[Any, ...] | None:
+        """What maps it again, if it is a whole map and its file still has the same cells.
+
+        That is asked only once, because later on workers may be changing them.
+        """
         array, mode = self.array, "r+" if self.array.flags.writeable else "r"
-        given = (
-            array.filename,
-            array.dtype,
-            mode,
-            array.offset,
-            array.shape,
-            "FC"[array.flags.c_contiguous],
-        )
+        order = "FC"[array.flags.c_contiguous]
+        given = array.filename, array.dtype, mode, array.offset, array.shape, order
         sample = np.unravel_index(np.linspace(0, array.size - 1, _SAMPLED).astype(int), array.shape)
         with contextlib.suppress(OSError, ValueError, TypeError):
             is_whole = array.base is self._pages and os.path.getsize(given[0]) == self._pages.size()
             if is_whole and _mapped(*given)[sample].tobytes() == array[sample].tobytes():
-                return _mapped, given
-        raise pickle.PicklingError("this memory map is not a whole file's array, so it has no name")
+                return given
+        return None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.name is None:
+            raise pickle.PicklingError("this memory map is not a whole file's array")
+        return _mapped, self.name
 
 
 def _mapped(*given: Any) -> Any:
-    return unmapped(np.memmap(*given))
+    mapped = unmapped(np.memmap(*given))
+    mapped.name = given
+    return mapped
 
 
 def unmapped(array: Any) -> Any:
