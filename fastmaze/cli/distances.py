@@ -69,7 +69,7 @@ def distances(
     with running(workers, scheduler, options) as executor, showing() as progress:
         progress.stage("Loading")
         ground, sources = _ground(input_of(file), cells, points, options)
-        diagonal = options["diagonal"]
+        diagonal = options["diagonal"] and not options["terrain"]  # a terrain has them anyway
         costs = solving.read_costs(options["costs"], len(ground.shape))
         rules = {"diagonal": diagonal, "costs": costs, "limit": limit, "executor": executor}
         dtype = searches_on(ground).field_dtype(ground, diagonal, costs)

@@ -129,7 +129,8 @@ def solve(
         return starts[0] if starts else None, goals
 
     def asked() -> _Asked:
-        return _Asked(radius, approach, dfs, diagonal, read_costs(costs, 2 + volume), executor)
+        rules = diagonal and not terrain, read_costs(costs, 2 + volume)  # a terrain has its own
+        return _Asked(radius, approach, dfs, *rules, executor)
 
     if terrain or volume:
         stage("Loading")
