@@ -398,3 +398,12 @@ def test_a_terminal_shows_the_share_of_blocks_that_are_done(cli, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     options = "--terrain", "--source", "0,0", "--workers", 1, "-o", "cost.npy"
     assert re.search(r"Searching +[1-9]\d%", cli("distances", FILES["zarr"](), *options)[2])
+
+
+def test_a_terrain_has_diagonals_with_or_without_the_flag(cli):
+    np.save("flat.npy", np.ones((3, 3)))
+    for flag in ([], ["--diagonal"]):
+        given = "flat.npy", "--terrain", *flag
+        _, out, _ = cli("solve", *given, "--start", "0,0", "--goal", "2,2", "--format", "json")
+        assert cli("distances", *given, "--source", "0,0", "-o", "field.npy")[0] == 0
+        assert json.loads(out)["cost"] == np.load("field.npy")[2, 2] == pytest.approx(8**0.5)

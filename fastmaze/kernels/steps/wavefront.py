@@ -45,7 +45,8 @@ from fastmaze.kernels.support.protocol import NO_ROUTE, UNSUITED, Outcome, Searc
 MAX_SIDE = 127  # of a grid of rooms
 
 # The stack holds the ends, the first room, the nodes where the ends met, and the levels to each.
-_START, _GOAL, _ORIGIN, _STRIDE, _SIDE, _ONE, _OTHER, _LEVEL, _LEAD, _HEADER = range(10)
+_START, _GOAL, _ORIGIN, _STRIDE, _SIDE, _ONE, _OTHER, _LEVEL, _LEAD, _HOPS = range(10)
+_HEADER = _HOPS + 12  # for each way back, what it adds to a node, to a cell, and to reach a passage
 # Then come blocks: three of levels, one spare, and the nodes joined to the next across and down.
 _ACROSS, _DOWN = 4, 5
 # A spread turns the first four into the nodes that were reached sideways, those reached from the
@@ -76,12 +77,14 @@ def _spreader(side: int) -> Any:
             return builder.load(block(number), align=8)
 
         def has_nodes(nodes: Any) -> Any:
-            name, kind = f"llvm.vector.reduce.or.v{side}i{side}", rows.element
-            any_of = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(kind, [rows]))
-            return builder.icmp_unsigned("!=", builder.call(any_of, [nodes]), kind(0))
+            lanes = side * _REGISTER_WORDS // words
+            parts = (picked(nodes, [*range(at, at + lanes)]) for at in range(0, side, lanes))
+            folded = reduce(either, parts)
+            flags = builder.icmp_unsigned("!=", folded, folded.type(None))
+            return cgutils.is_not_null(builder, builder.bitcast(flags, ir.IntType(lanes)))
 
         def picked(nodes: Any, lanes: list[int]) -> Any:  # lane `side` is zero
-            return builder.shuffle_vector(nodes, rows(None), ir.VectorType(I32, side)(lanes))
+            return builder.shuffle_vector(nodes, rows(None), ir.VectorType(I32, len(lanes))(lanes))
 
         def arrivals(nodes: Any) -> tuple[Any, ...]:
             """Return the nodes that these reach from the left, the right, above and below."""
@@ -286,13 +289,15 @@ def searcher(side: int) -> Search:
 
 
 @inline
-def _step_back(stack: Words, first: int, node: int, side: int) -> tuple[int, int]:
-    """Return the node from which this one was reached, and the step of one cell towards it."""
-    words = side * side >> 6
-    is_sideways = bit_at(stack, 64 * (first + _SIDEWAYS * words) + node) != 0
-    sign = -bit_at(stack, 64 * (first + _FORWARDS * words) + node)
-    step = choose(is_sideways, NEXT_COL, NEXT_ROW)
-    return node - sign + (choose(is_sideways, 1, side) ^ sign), (step ^ sign) - sign
+def _hop_back(
+    stack: Words, words: int, bit: int, cell: int, cells: Words, at: int, passage: int
+) -> tuple[int, int]:
+    """Go from a node's `bit` in the first block to the node before. Write it, and any passage."""
+    way = shift_down(stack[u((bit >> 6) + _SIDEWAYS * words)], bit) & 1
+    way += 2 * (shift_down(stack[u((bit >> 6) + _FORWARDS * words)], bit) & 1)
+    cells[u(passage)], cell = cell + stack[u(_HOPS + 8 + way)], cell + stack[u(_HOPS + 4 + way)]
+    cells[u(at)] = cell
+    return bit + stack[u(_HOPS + way)], cell
 
 
 @kernel
@@ -302,18 +307,21 @@ def trace(stack: Words, pitch: int, cells: Words) -> None:
         return
     start, stride, side = stack[_START], stack[_STRIDE], stack[_SIDE]
     if cells.size > 1:
-        first, one, other = line_start(stack, _HEADER), stack[_ONE], stack[_OTHER]
-        here, there, level = _cell_of(stack, one), _cell_of(stack, other), stack[_LEVEL]
+        for way in range(4):
+            sign, step = 1 - (way & 2), NEXT_COL if way & 1 else NEXT_ROW
+            stack[_HOPS + way] = sign * (1 if way & 1 else side)
+            stack[_HOPS + 4 + way], stack[_HOPS + 8 + way] = sign * stride * step, sign * step
+        first, words, level = 64 * line_start(stack, _HEADER), side * side >> 6, stack[_LEVEL]
+        one, other = first + stack[_ONE], first + stack[_OTHER]
+        here, there = _cell_of(stack, stack[_ONE]), _cell_of(stack, stack[_OTHER])
         at = (_to_rooms(start, stack[_ORIGIN], stride) != 0) + stride * level
         far = at + stride * (one != other)
         cells[u(at + far >> 1)] = here + there >> 1
         cells[u(at)], cells[u(far)] = here, there
-        for hop in range(level + stack[_LEAD]):
-            if hop < level:
-                one, step = _step_back(stack, first, one, side)
-                cells[u(at - 1)], at, here = here + step, at - stride, here + stride * step
-                cells[u(at)] = here
-            other, step = _step_back(stack, first, other, side)
-            cells[u(far + 1)], far, there = there + step, far + stride, there + stride * step
-            cells[u(far)] = there
+        for _ in range(level):
+            one, here = _hop_back(stack, words, one, here, cells, at - stride, at - 1)
+            other, there = _hop_back(stack, words, other, there, cells, far + stride, far + 1)
+            at, far = at - stride, far + stride
+        if stack[_LEAD]:
+            _hop_back(stack, words, other, there, cells, far + stride, far + 1)
     cells[0], cells[u(cells.size - 1)] = start, stack[_GOAL]
