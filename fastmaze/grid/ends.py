@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from operator import index, lt
-from typing import Any, Protocol, SupportsIndex
+from typing import Any, Protocol, SupportsIndex, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,12 +113,17 @@ def as_mask(cells: Any, shape: tuple[int, ...], name: str) -> NDArray[np.bool_] 
     return mask
 
 
+def is_plain_cell(cells: Any) -> TypeGuard[Cell]:
+    """Say whether cells are just one (row, col), as most are, which needs no array to check it."""
+    return type(cells) is tuple and len(cells) == 2 and type(cells[0]) is type(cells[1]) is int
+
+
 def cells_inside(cells: Any, shape: tuple[int, ...], name: str) -> NDArray[np.int64]:
     """Return one cell, many, or those of a mask in raster order, as (N, 2). `name` is for one."""
     if cells is None:
         raise ValueError(f"{name}s is None: pass one (row, col), many, or a boolean mask")
-    if type(cells) is tuple and len(cells) == len(shape) and set(map(type, cells)) == {int}:
-        return np.array([cell_inside(cells, shape, name)], np.int64)  # the quick way for one
+    if is_plain_cell(cells):
+        return np.array([cell_inside(cells, shape, name)], np.int64)
     cells = _listed(cells)
     if (mask := as_mask(cells, shape, f"{name}s")) is not None:
         return np.column_stack(np.unravel_index(np.flatnonzero(mask), shape))

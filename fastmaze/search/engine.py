@@ -12,7 +12,7 @@ from fastmaze.grid.plane import Shape
 from fastmaze.kernels.steps import sample
 from fastmaze.kernels.support import fused, loops
 from fastmaze.kernels.support.compiler import entry_point, fixed_types
-from fastmaze.kernels.support.protocol import Outcome, Search
+from fastmaze.kernels.support.protocol import Outcome, Search, Trace
 from fastmaze.kernels.weighted import walks
 from fastmaze.runtime.lazy import lazy
 
@@ -65,6 +65,12 @@ class Engine:
             return self.once(*given)
 
         return first_call
+
+    @lazy
+    def write(self) -> Trace:
+        """The trace, without numba's look at its types."""
+        words = np.empty(0, np.int64)
+        return entry_point(self.trace, words, 0, words)
 
     def or_else(self, other: "Engine") -> "Engine":
         """Return an engine that falls back on `other` in compiled code."""

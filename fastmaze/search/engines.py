@@ -43,6 +43,7 @@ _STRAIGHT_AXES = [0, 1, 3]  # among the lengths of a volume
 _KIND_OF = {dtype: kind for kind, dtype in enumerate(lanes.KINDS)}
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
 _NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
+_ALONE = team.Rules(_NO_WORDS, False), team.Rules(_NO_WORDS, True)
 _UNIT = np.array([1, 1, np.sqrt(2)])
 _OCTILE = np.array([octile.STRAIGHT, octile.STRAIGHT, octile.DIAGONAL], np.float64)
 
@@ -114,7 +115,7 @@ def _jump_rules(maze: Maze | None, moves: Moves) -> jump_points.Rules:
 
 
 def _alone(maze: Maze | None, moves: Moves) -> team.Rules:
-    return team.Rules(_NO_WORDS, moves.diagonal)
+    return _ALONE[moves.diagonal]
 
 
 def _priced(moves: Moves, width: int, costs: Any, least: Any = 1.0, typical: Any = 1.0) -> Rules:
@@ -125,8 +126,8 @@ def _priced(moves: Moves, width: int, costs: Any, least: Any = 1.0, typical: Any
     shortest = (
         lengths.item(0) if moves.lengths is None else lengths.min() * (1 + (moves.pays == BOTH))
     )
-    how = moves.diagonal, moves.cuts_corners, moves.pays, moves.lift, lengths, _NO_WORDS
-    return Rules(costs, kind, width, least * shortest, typical * shortest, *how)
+    how = moves.diagonal, moves.cuts_corners, moves.pays, moves.lift, lengths
+    return Rules(_NO_WORDS, costs, kind, width, least * shortest, typical * shortest, *how)
 
 
 def _whole_rules(maze: Maze, moves: Any) -> Rules:

@@ -4,12 +4,12 @@ import math
 import numbers
 from concurrent.futures import Executor
 from itertools import accumulate
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastmaze.grid.ends import Cell, CellsLike
+from fastmaze.grid.ends import CellsLike, is_plain_cell
 from fastmaze.grid.plane import bands
 from fastmaze.kernels.steps import labels
 from fastmaze.kernels.support import fused
@@ -30,12 +30,6 @@ def checked_limit(limit: Any) -> float:
     if not isinstance(limit, numbers.Real) or not float(limit) >= 0:
         raise ValueError(f"limit must be a number from 0 up, or None, not {limit!r}")
     return float(limit)
-
-
-def _is_small_cell(cell: Any) -> TypeGuard[Cell]:
-    if type(cell) is not tuple or len(cell) != 2:
-        return False
-    return type(cell[0]) is type(cell[1]) is int and 0 <= cell[0] | cell[1] <= fused.MAX_SIDE
 
 
 def distances(
@@ -60,8 +54,10 @@ def distances(
     """
     workers = None if workers is None else worker_count(workers)
     is_plain = diagonal is False and costs is limit is out is executor is None
-    if is_plain and _is_small_cell(sources) and (tiny := run.tiny_field("field", maze, *sources)):
-        return tiny[0]
+    if is_plain and is_plain_cell(sources):
+        is_near = 0 <= sources[0] | sources[1] <= fused.MAX_SIDE
+        if is_near and (tiny := run.tiny_field("field", maze, *sources)):
+            return tiny[0]
     searches, limit = searches_on(maze, executor), checked_limit(limit)
     return searches.distances(maze, sources, diagonal, costs, limit, out, workers, executor)
 

@@ -55,7 +55,7 @@ def _suitable(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends) ->
         if is_able and engine.suits(shape, moves):
             engines.append(engine)
             if engine.grounds == sample.ANY:
-                return engines
+                return tuple(engines)
     raise TypeError(f"a {kind.__name__} cannot be searched in this way")
 
 
@@ -74,6 +74,11 @@ def plan(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends) -> Sequ
 _judges = {kind: fixed_types(sample.judge) for kind in (Grid, Layers)}
 
 
+@cache
+def _for_ground(engines: Sequence[Engine], ground: int) -> Sequence[Engine]:
+    return [engine for engine in engines if engine.grounds & ground]
+
+
 def plans_between(
     maze: Maze, want: Want, moves: Moves, start: int, goal: int, ends: Ends = Ends.ONE
 ) -> Sequence[Engine]:
@@ -81,8 +86,8 @@ def plans_between(
     engines = plan(type(maze), want, maze.plane.shape, moves, ends)
     if len(engines) == 1 or engines[0].grounds == sample.UNJUDGED:
         return engines
-    ground = _judges[type(maze.plane.grid)](maze.plane.grid, start, goal)
-    return [engine for engine in engines if engine.grounds & ground]
+    grid = maze.plane.grid
+    return _for_ground(engines, _judges[type(grid)](grid, start, goal))
 
 
 @cache

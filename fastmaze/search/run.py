@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from fastmaze.grid.ends import as_cell
 from fastmaze.kernels.steps import labels
 from fastmaze.kernels.support import fused, team
 from fastmaze.kernels.support.compiler import entry_point
-from fastmaze.kernels.support.layout import Words, pitch_of, plane_size, position_of
+from fastmaze.kernels.support.layout import Grid, Words, pitch_of, plane_size, position_of
 from fastmaze.kernels.support.loops import Answers
 from fastmaze.kernels.support.protocol import (
     BAD_QUERY,
@@ -38,7 +38,7 @@ from fastmaze.search.route_buffer import RouteBuffer
 
 Result = TypeVar("Result")
 
-_INT32, _CODES = np.dtype(np.int32), "?BbHhIiLlQqfd"
+_INT32, _INT64, _CODES = np.dtype(np.int32), np.dtype(np.int64), "?BbHhIiLlQqfd"
 _UNKEPT = Route(np.empty((0, 2), np.int32), math.nan)  # stands for a route that is known to exist
 _FILL_ITEMS = 1 << 21  # Ctrl-C and other threads get in between fills of this size
 _CACHED_BYTES = 1 << 25  # a smaller field is best left in the cache of the core that will write it
@@ -84,8 +84,8 @@ def needs(engine: Engine, words: int) -> tuple[int, int]:
 def _wrap(engine: Engine, outcome: Outcome, work: Work, pitch: int) -> Any:
     count, cost = outcome
     if count > 0:
-        cells = memory.allocate(count, np.int64, "the route")
-        engine.trace(work.stack, pitch, cells)
+        cells = memory.allocate(count, _INT64, "the route")
+        engine.write(work.stack, pitch, cells)
         return Route(np.ndarray((count, 2), _INT32, cells), cost)
     if count == NO_ROOM:
         raise NoRoomError
@@ -103,45 +103,51 @@ def between(
 ) -> Route | None:
     """Search between two positions. A maze that `is_passing` will not be searched again."""
     grid = maze.plane.grid
-
-    def attempt(work: Work) -> Any:
-        if engine.flood:  # its helpers take a query too
-            ends = np.array((start, goal), np.int64)
-            query = Query(ends[:1], NO_FLOATS, ends[1:], math.inf, NO_FLOATS)
-            outcome = _call_flood(engine, (grid, query, work, rules), workers)
-        else:
-            outcome = _call(engine, engine.once, (grid, start, goal, work, rules), workers)
-        return _wrap(engine, outcome, work, grid.pitch)
-
     for engine in plans_between(maze, want, moves, start, goal):
         rules = engine.rules(None if is_passing and moves.costs is None else maze, moves)
-        if (found := with_scratch(*needs(engine, len(grid.road)), attempt)) is not _GAVE_UP:
+        attempt = partial(_attempt_between, engine, grid, start, goal, rules, workers)
+        marks, stack = needs(engine, len(grid.road))
+        if (found := with_scratch(marks, stack, attempt)) is not _GAVE_UP:
             break
     return found
 
 
+def _attempt_between(
+    engine: Engine, grid: Grid, start: int, goal: int, rules: Any, workers: int | None, work: Work
+) -> Any:
+    if engine.flood:  # its helpers take a query too
+        ends = np.array((start, goal), _INT64)
+        query = Query(ends[:1], NO_FLOATS, ends[1:], math.inf, NO_FLOATS)
+        outcome = _call_flood(engine, (grid, query, work), rules, workers)
+    elif engine.assist:
+        outcome = _call(engine, engine.once, (grid, start, goal, work), rules, workers)
+    else:
+        outcome = engine.once(grid, start, goal, work, rules)
+    return _wrap(engine, outcome, work, grid.pitch)
+
+
 def _call(
-    engine: Engine, lead: Any, given: Any, workers: int | None, variant: Any = None
+    engine: Engine, lead: Any, question: Any, rules: Any, workers: int | None, variant: Any = None
 ) -> Outcome:
     """Call one of an engine's kernels. If it asks for help, start it again with helpers."""
-    if not engine.assist or workers == 1 or len(given[0].road) < _HELPED_WORDS:
-        return lead(*given)
-    *question, rules = given
-    outcome = status, _ = lead(*question, rules._replace(board=_ASKING))
+    if not engine.assist or workers == 1 or len(question[0].road) < _HELPED_WORDS:
+        return lead(*question, rules)
+    outcome = status, _ = lead(*question, team.with_board(rules, _ASKING))
     if status != WANTS_HELP:
         return outcome
-    rules = rules._replace(board=np.zeros(team.BOARD_WORDS, np.int64))
+    given = *question, team.with_board(rules, board := np.zeros(team.BOARD_WORDS, np.int64))
     try:
         for _ in range(1, min(worker_count(workers), engine.threads)):
-            start_helper(_entry(engine.assist, variant, *given), *question, rules)
-        return lead(*question, rules)
+            start_helper(_entry(engine.assist, variant, *given), *given)
+        return lead(*given)
     finally:
-        rules.board[team.DISMISSAL] = 1
+        board[team.DISMISSAL] = 1
 
 
-def _call_flood(engine: Engine, given: Any, workers: int | None) -> Outcome:
-    dtype = given[1].field.dtype
-    return _call(engine, _entry(engine.flood, dtype, *given), given, workers, dtype)
+def _call_flood(engine: Engine, question: Any, rules: Any, workers: int | None) -> Outcome:
+    dtype = question[1].field.dtype
+    lead = _entry(engine.flood, dtype, *question, rules)
+    return _call(engine, lead, question, rules, workers, dtype)
 
 
 @lru_cache(maxsize=1024)
@@ -237,7 +243,7 @@ def flood(
         if not is_ready:
             threads = workers if field.nbytes > _CACHED_BYTES else 1
             in_parts(lambda part: part.fill(never), field, threads)
-        outcome = _call_flood(engine, (grid, query, work, rules), workers)
+        outcome = _call_flood(engine, (grid, query, work), rules, workers)
         is_ready = outcome[0] == UNSUITED
         return _wrap(engine, outcome, work, grid.pitch)
 
@@ -269,7 +275,7 @@ def routes(group: Group, counts: Words, costs: NDArray[np.float64], buffer: Rout
                 if (count := counts.item(done)) == NO_ROOM:
                     raise NoRoomError
                 _, _, width = batch.places[min(done, len(batch.places) - 1)].tolist()
-                engine.trace(work.stack, pitch_of(width), buffer.room_for(count))
+                engine.write(work.stack, pitch_of(width), buffer.room_for(count))
                 buffer.add(count, 1)
                 done += 1
 

@@ -33,6 +33,7 @@ from fastmaze.kernels.support.layout import (
     Words,
     cell_at,
     layer_words,
+    least_steps,
     run_rightwards,
 )
 from fastmaze.kernels.support.marks import note, wipe
@@ -40,6 +41,7 @@ from fastmaze.kernels.support.protocol import NO_ROOM, NO_ROUTE, UNFINISHED, Out
 
 # After a leg for so many words of the plane, walling up its dead ends is likely to pay.
 _WORDS_A_LEG = 64
+_NEAR = 128  # ends fewer steps apart get the rest in legs, as they may well be joined by few
 _WORTH = 10  # of a cell to `dead_ends`
 _FOUR_STEPS = np.array([0, 1, 2, 3, 0, -1, -2, -3], np.int64) * NEXT_COL  # rightwards, leftwards
 
@@ -165,10 +167,10 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcom
     """Leave the route's legs in the stack for `trace`. A long search starts again, pruned."""
     road, pitch, (marks, log, stack) = grid.road, grid.pitch, work
     kept = dead_ends.room(grid)
-    trial = road.size // _WORDS_A_LEG if kept else 0
-    has_passages = False
+    trial, has_passages = 0, False
     if kept:
         ground = sample(grid, start, goal)
+        trial = road.size // _WORDS_A_LEG + max(0, _NEAR - least_steps(grid, start, goal))
         trial, has_passages = 0 if has_long_runs(ground) else trial, is_narrow(ground)
     count = _walk(road, grid, start, goal, work, trial, has_passages)
     if count != UNFINISHED:

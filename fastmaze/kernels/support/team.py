@@ -31,6 +31,11 @@ class Rules(NamedTuple):
     diagonal: bool
 
 
+def with_board(rules: Any, board: Words) -> Any:
+    """Rules of any kind begin with their board. `_replace` takes as long as a short search."""
+    return rules._make((board, *rules[1:]))
+
+
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     board = context.make_array(signature.args[0])(context, builder, args[0])
     return builder.gep(board.data, [args[1]])

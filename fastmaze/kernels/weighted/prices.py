@@ -23,6 +23,7 @@ INFINITY = 0x7FF << 52  # its bits
 
 
 class Rules(NamedTuple):
+    board: Words  # for `team`
     costs: Costs  # or nothing, if every cell costs 1
     kind: int  # of number in its memory, as `lanes` counts them
     width: int
@@ -33,7 +34,6 @@ class Rules(NamedTuple):
     pays: int
     lift: int  # 1 if each move must raise a total by its last bit, so that no walk back circles
     lengths: Field  # three for each row, or for all. With BOTH they are halves
-    board: Words  # for `team`
 
 
 # Those of a volume. `layout.layer_rows` reads the last.

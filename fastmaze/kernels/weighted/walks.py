@@ -157,10 +157,10 @@ def start_total(query: Query, source: int) -> int:
 def rules_of(rules: Any, plane: int, grid: Grid) -> Rules:
     """Pick one grid's rules from those of a stack, which have `least` and `typical` for each."""
     item, cells = plane // grid.road.size, grid.height * grid.width
-    costs, kind, width, least, typical, diagonal, cuts, pays, lift, lengths, board = rules
+    board, costs, kind, width, least, typical, diagonal, cuts, pays, lift, lengths = rules
     own = costs[item * cells : (item + 1) * cells]
     return Rules(
-        own, kind, width, least[item], typical[item], diagonal, cuts, pays, lift, lengths, board
+        board, own, kind, width, least[item], typical[item], diagonal, cuts, pays, lift, lengths
     )
 
 

@@ -7,7 +7,15 @@ from numpy.typing import NDArray
 
 from fastmaze.grid import packing
 from fastmaze.grid.costs import STRAIGHT_MOVES, plain_moves
-from fastmaze.grid.ends import as_cell, as_mask, cell_inside, locate, locate_all, some_cells
+from fastmaze.grid.ends import (
+    as_cell,
+    as_mask,
+    cell_inside,
+    is_plain_cell,
+    locate,
+    locate_all,
+    some_cells,
+)
 from fastmaze.grid.reshaping import rim_of
 from fastmaze.kernels.support.layout import Words, position_of
 from fastmaze.maze import Maze, as_maze, locate_ends
@@ -15,6 +23,8 @@ from fastmaze.route import Route
 from fastmaze.search import floods, outputs, run
 from fastmaze.search.engine import Want
 from fastmaze.search.plan import ENGINES, as_ground, moves_on
+
+_MADE_ARRAYS = list, np.memmap  # at once, for the shortcut, and so that it is done only once
 
 
 class OnMazes:
@@ -41,8 +51,8 @@ class OnMazes:
     ) -> Route | None:
         moves = STRAIGHT_MOVES if diagonal is False else plain_moves(diagonal)
         if is_passing := type(ground) not in ENGINES:
-            if type(ground) is list:
-                ground = packing.as_numbers(ground)  # so that lists are converted only once
+            if isinstance(ground, _MADE_ARRAYS):
+                ground = packing.as_numbers(ground)
             if costs is None:
                 found = run.tiny_route(want, ground, start, goal, moves)
                 if found is not NotImplemented:
@@ -101,6 +111,8 @@ class OnMazes:
         return out
 
     def sources(self, ground: Any, sources: Any) -> Words:
+        if is_plain_cell(sources):
+            return np.array([locate(ground.plane, sources, "source")], np.int64)
         cells = some_cells(sources, ground.shape, "source")
         positions = locate_all(ground.plane, cells)
         if positions.min() < 0:
