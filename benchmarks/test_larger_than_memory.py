@@ -1,7 +1,10 @@
 """A raster of 40,000², in Zarr and as a tiled GeoTIFF, through the commands."""
 
 import json
+import os
 import shutil
+import signal
+import threading
 from concurrent.futures import Executor, Future
 from functools import partial
 
@@ -9,6 +12,8 @@ import numpy as np
 import pytest
 
 import fastmaze as fm
+import fastmaze.cli
+from benchmarks.peak import peak_bytes
 from benchmarks.surfaces import surface
 from tests.commands import printed_by
 
@@ -55,8 +60,9 @@ def test_by_blocks(timed, benchmark, raster, job):
     }
     script = f"""
         import fastmaze.cli
+        from benchmarks.peak import peak_bytes
         assert fastmaze.cli.run({[*options[job], str(raster), "--terrain"]}) == 0
-        print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024)
+        print(peak_bytes())
     """
     case = f"{job}, {raster.suffix}"
     printed = timed(TABLE, case, "fastmaze", partial(printed_by, script), per=SIDE**2, slow=True)
@@ -66,6 +72,28 @@ def test_by_blocks(timed, benchmark, raster, job):
     if job == "route":
         total = fm.load_terrain(raster.with_stem("cost")).store[38000:38001, 37000:37001].item()
         assert f"cost {total:,.10g}" in printed
+
+
+@pytest.mark.parametrize("raster", [".zarr"], indirect=True)
+def test_on_two_dask_workers(timed, benchmark, raster):
+    """One of them is killed a minute in. The field must be that of `test_by_blocks`."""
+    distributed, zarr = map(pytest.importorskip, ("distributed", "zarr"))
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    field = raster.with_stem("on_dask")
+    with (
+        distributed.LocalCluster(n_workers=2, memory_limit="1.5GB", **local) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        victim = min(client.run(os.getpid).values())
+        threading.Timer(60, os.kill, (victim, signal.SIGKILL)).start()
+        options = ["--source", "2000,3000", "--terrain", "--scheduler", cluster.scheduler_address]
+        run = partial(fastmaze.cli.run, ["distances", str(raster), *options, "-o", str(field)])
+        assert timed(TABLE, "field, .zarr, on Dask", "fastmaze", run, per=SIDE**2, slow=True) == 0
+        assert victim not in client.run(os.getpid).values()
+        benchmark.extra_info["figures"] = {"peak_GB": max(client.run(peak_bytes).values()) / 1e9}
+    ours, expected = zarr.open(field), zarr.open(raster.with_stem("cost"))
+    for top in range(0, SIDE, 1024):
+        assert np.array_equal(ours[top : top + 1024], expected[top : top + 1024])
 
 
 def test_in_memory(timed):

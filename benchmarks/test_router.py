@@ -132,12 +132,12 @@ def test_four_neighbours(timed, case, solver):
 _PEAK_OF_A_BUILD = """
 import pickle, sys
 import fastmaze as fm
+from benchmarks.peak import peak_bytes
 maze = pickle.load(sys.stdin.buffer)
 fm.Router([[1]])
-peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-before = peak()
+before = peak_bytes()
 router = fm.Router(maze)
-print((peak() - before) * 1024, len(pickle.dumps(router)), int(router.indexed))
+print(peak_bytes() - before, len(pickle.dumps(router)), int(router.indexed))
 """
 
 

@@ -41,7 +41,8 @@ def test_five_billion_cells(timed, benchmark, file, routes, step):
         import json, zlib, numpy as np, fastmaze as fm
         SIDE, file = {SIDE}, {str(file)!r}
         {STEPS[step]}
-        peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+        from benchmarks.peak import peak_bytes
+        peak = peak_bytes()
         print(json.dumps([peak, len(route), zlib.crc32(np.asarray(route))]))
     """
     printed_by(script.replace(f"= {SIDE},", "= 301,").replace(".pbm", "-small.pbm"))  # compiles

@@ -134,7 +134,8 @@ def test_five_billion_voxels(timed, benchmark, tmp_path):
         import numpy as np, fastmaze as fm
         volume = fm.Volume(np.load({str(path)!r}, mmap_mode="r"))
         route = fm.shortest_path(volume, (0, 0, 0), {(HUGE - 1,) * 3})
-        peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+        from benchmarks.peak import peak_bytes
+        peak = peak_bytes()
         print([peak, len(route)])
     """
     printed = timed(
