@@ -13,6 +13,7 @@ import fastmaze as fm
 from benchmarks import families
 from benchmarks.octile_rival import nano_astar_lengths, sample
 from tests import mazes, scenarios
+from tests.commands import ROOT
 
 SIDE = 2001
 PAIRS = 2000
@@ -149,7 +150,7 @@ def time_growth(timed, family, side):
     maze, ends = fm.Maze(grid), random_pairs(grid, 10)
     command = [sys.executable, "-c", _PEAK_OF_A_BUILD]
     peak, kept, indexed = map(
-        int, subprocess.check_output(command, input=pickle.dumps(maze)).split()
+        int, subprocess.check_output(command, input=pickle.dumps(maze), cwd=ROOT).split()
     )
     timed(
         "Router build, as the cells grow tenfold",
