@@ -162,11 +162,20 @@ def test_small_files_keep_their_cells_and_no_more(content, rows):
 
 
 @pytest.mark.parametrize(
-    ("wall", "floor", "separator"), [("#", "0", ""), (1, " ", ""), (1, ".", ""), (1, "", ",")]
+    ("wall", "floor", "separator"),
+    [(1, " ", ""), (0, ".", ""), (1, "", ","), ("W", ".", ""), ("w", ".", " "), ("🟥", " ", "")],
 )
-def test_drawings_with_digits_need_their_wall_named(wall, floor, separator):
-    content = drawing(str(wall), floor, separator=separator)
-    assert load(content, wall=wall) == fm.Maze(GRID, (1, 0), (9, 8))
+def test_any_character_is_wall_if_it_makes_the_outer_wall(wall, floor, separator):
+    content = "Level one\n" + drawing(str(wall), floor, separator=separator)
+    assert load(content) == load(content, wall=wall) == fm.Maze(GRID, (1, 0), (9, 8))
+
+
+@pytest.mark.parametrize(
+    ("content", "wall"),
+    [(drawing("#", "0"), "#"), (drawing("w", "o"), "w"), ("S.T..\n..T..\n....G", "T")],
+)
+def test_other_drawings_need_their_wall_named(content, wall):
+    assert fm.shortest_path(load(content, wall=wall)).cost in (6, 16)
     with pytest.raises(ValueError, match="--wall"):
         load(content)
 
@@ -278,11 +287,11 @@ def test_walls_in_an_old_code_page_are_named():
 @pytest.mark.parametrize(
     "content",
     [
-        "10 10\n0 1\n8 9\n" + table(" "),
-        table(" ") + "1 0\n9 8\n",
+        "10 10\n1 1\n8 9\n" + table(" "),
+        table(" ") + "1 0\n8 9\n",
         "10 10\n" + table(" ") + "1 0\n",
         table("") + "\nstart: 1,0\n",
-        drawing(start=".", goal=".") + "Start (1, 0), goal (9, 8)\n",
+        drawing(start=".", goal=".") + "Start (1, 0), goal (8, 8)\n",
         json.dumps({"grid": ROWS, "start": [1, 0], "walls": [[0, 1], [0, 2]]}),
     ],
 )
@@ -290,6 +299,36 @@ def test_listed_ends_are_neither_cells_nor_overruled_by_openings(cli, content):
     assert load(content) == fm.Maze(GRID)
     Path("maze.txt").write_text(content)
     assert "seems to list its ends" in cli("solve", "maze.txt")[2]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "10 10\n8 9\n0 1\n" + table(" "),
+        table(" ") + "10 9\n2 1\n",
+        drawing(start=".", goal=".") + "Start (9, 8), goal (1, 0)\n",
+        json.dumps({"grid": ROWS, "start": [9, 8], "end": [1, 0]}),
+    ],
+)
+def test_listed_ends_that_are_the_openings_give_the_direction(content):
+    assert load(content) == fm.Maze(GRID, (9, 8), (1, 0))
+
+
+@pytest.mark.parametrize(
+    ("rows", "wall", "ends"),
+    [
+        ("00000 03120 00000", None, ((1, 3), (1, 1))),
+        ("11111 1e0m1 11111", 1, ((1, 3), (1, 1))),
+        ("##### #$.S# #####", None, ((1, 3), (1, 1))),
+        ("##### #@.X# #####", None, ((1, 1), (1, 3))),
+        ("M.#.. ....C", None, ((0, 0), (1, 4))),
+        ("00000 13121 00000 00000 00000", None, (None, None)),
+        ("######## #M.ooC.# #.oo...# ########", "#", (None, None)),
+    ],
+)
+def test_the_only_two_marks_are_the_ends(rows, wall, ends):
+    maze = load(rows.replace(" ", "\n"), wall=wall)
+    assert (maze.start, maze.goal) == ends
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from fastmaze.files.text.odd_characters import with_doubts
 from fastmaze.maze import Maze
 
 _BOXES_AND_BLOCKS = "".join(map(chr, range(0x2500, 0x25A1)))
-_WALLS = "#%*Xx@+-|⬛" + _BOXES_AND_BLOCKS
+WALLS = "#%*Xx@+-|⬛" + _BOXES_AND_BLOCKS
 _FLOORS = " .·\N{NO-BREAK SPACE}⬜□"
 _PALE = "░-_"  # the floor of a drawing that has no other
 _ALSO_MARKS = "%*Xx@+"  # beside commoner walls, these may draw a route or stand for an end
@@ -169,9 +169,9 @@ def _blank_edges(
     return (above, below), (0 if "\t" in left else indent, max(0, shortest - len(row)))
 
 
-def _usual_legend(rows: list[str], blank_floor: bool) -> tuple[str, NDArray[np.uint8]]:
+def _usual_legend(rows: list[str], walls: str, blank_floor: bool) -> tuple[str, NDArray[np.uint8]]:
     """Return the main wall characters that the drawing uses, and the kind of every character."""
-    walls, floors = _WALLS, _FLOORS
+    floors = _FLOORS
     if not (blank_floor or any(floor in row for floor in _FLOORS for row in rows)):
         walls, floors = walls.translate(dict.fromkeys(map(ord, _PALE))), _PALE
     counts = Counter("".join(row[:256] for row in rows[:: len(rows) // 64 | 1]))
@@ -184,18 +184,20 @@ def _usual_legend(rows: list[str], blank_floor: bool) -> tuple[str, NDArray[np.u
 
 
 def _marks(rows: list[str], kinds: NDArray[np.uint8], walls: str, has_odd: bool) -> Marks:
+    """Return the letters, and the other odd characters: twice, if they are not lone."""
     marks = [(rows[row][col], (row, col)) for row, col in cells_of(kinds, MARK, MOST_MARKS + 1)]
     text = "".join(rows) if has_odd or (marks and kinds.size <= MOST_COUNTED) else ""
     others = set(text).difference(walls, _FLOORS, LETTERS, _BOXES_AND_BLOCKS)
-    for lone in sorted(c for c in others if text.find(c) == text.rfind(c))[:8]:
-        marks += [(lone, (row, line.find(lone))) for row, line in enumerate(rows) if lone in line]
+    for other in sorted(others, key=lambda c: (text.find(c) != text.rfind(c), c))[:8]:
+        cells = ((row, line.find(other)) for row, line in enumerate(rows) if other in line)
+        marks += [(other, next(cells))] * (1 + (text.find(other) != text.rfind(other)))
     return marks
 
 
-def read(typed: list[str], hints: Hints) -> Reading:
-    """`typed` are the lines with their trailing spaces, which may be floor."""
+def read(typed: list[str], hints: Hints, odd_wall: str = "") -> Reading:
+    """`typed` keep their trailing spaces, which may be floor. `odd_wall` must be an outer wall."""
     wall = hints.wall
-    walls = wall if isinstance(wall, str) and wall else _WALLS
+    walls = wall if isinstance(wall, str) and wall else WALLS + odd_wall
     _check_unnumbered(typed)
     if sum(_UNREADABLE in line for line in typed[len(typed) // 2 :]) > 1:
         raise ValueError("it is drawn in an old code page; save it as UTF-8")
@@ -212,8 +214,10 @@ def read(typed: list[str], hints: Hints) -> Reading:
     if isinstance(wall, str):
         usual, table = wall, legend(FLOOR, wall, marks=LETTERS)
     else:
-        usual, table = _usual_legend(rows, blank_floor)
+        usual, table = _usual_legend(rows, walls, blank_floor)
     kinds = classify(rows, width, table)
+    if odd_wall and not _is_walled(kinds):
+        raise ValueError(f"{odd_wall!r} makes no outer wall; if it is wall, pass --wall {odd_wall}")
     unsure = ""
     for index, col in cells_of(kinds, UNKNOWN, 1):
         column = indent + 1 + (col if rows is spaced else 2 * col)
@@ -237,7 +241,10 @@ def read(typed: list[str], hints: Hints) -> Reading:
         rows = [""] * edges[0][0] + [" " * edges[1][0] + row for row in rows] + [""] * edges[0][1]
     notes, has_odd = typed[: numbers[0] - 1] + typed[numbers[-1] :], kinds.max() >= UNKNOWN
     reading = with_ends(Maze(kinds), _marks(rows, kinds, usual, has_odd), notes)
+    if has_odd and (ends := reading.starts + reading.goals):
+        unsure = unsure if set(cells_of(kinds, UNKNOWN, 3)) - set(ends) else ""
+        kinds[*np.transpose(ends)] = MARK
     reading.drawn, reading.unsure = blank_floor, unsure
     if has_margin and not is_open:
-        reading.with_margin = lambda: read(typed, hints._replace(open_margin=True))
+        reading.with_margin = lambda: read(typed, hints._replace(open_margin=True), odd_wall)
     return with_doubts(reading, kinds, rows, usual) if has_odd else reading

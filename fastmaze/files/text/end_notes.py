@@ -3,7 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import permutations, product
 
+from fastmaze.files.checks.outline import border
 from fastmaze.files.reading import GOAL_LETTERS, LETTERS, START_LETTERS, Reading
 from fastmaze.grid.ends import Cell
 from fastmaze.maze import Maze
@@ -16,18 +19,30 @@ _NAMED_END = re.compile(r"\b(?:start|goal|end|exit|entr|finish|source|target|des
 _NUMBERS = re.compile(r"[\W\d]*")
 
 
-def about_ends(notes: Iterable[str]) -> str:
-    """If some lines may place the ends, say why they cannot be used."""
+def with_notes(reading: Reading, notes: Iterable[str]) -> Reading:
+    """Lines that may place the ends are a doubt, unless they name the two openings."""
     filled = [note.strip() for note in notes if note.strip()]
     bare = [number for n in filled if _NUMBERS.fullmatch(n) for number in re.findall(r"\d+", n)]
-    if 4 <= len(bare) <= 6 or any(map(_NAMED_END.search, filled)):
-        return "it seems to list its ends, but not whether x or the row comes first"
-    return ""
+    if reading.other_ends or not (4 <= len(bare) <= 6 or any(map(_NAMED_END.search, filled))):
+        return reading
+    numbers, edge = " ".join(["", *re.findall(r"\d+", " ".join(filled)), ""]), border(reading.maze)
+    doors = edge.middles if edge.is_open.sum() == 2 and not reading.starts + reading.goals else ()
+    for (start, goal), axes, first in product(permutations(doors, 2), (1, -1), (0, 1)):
+        if " {} {} {} {} ".format(*start[::axes] + first, *goal[::axes] + first) in numbers:
+            return replace(reading, starts=[tuple(start.tolist())], goals=[tuple(goal.tolist())])
+    doubt = "it seems to list its ends, but not whether x or the row comes first"
+    return replace(reading, other_ends=doubt)
 
 
 def _listed(marks: Marks) -> str:
     named = (f"{name if name[-1].isdecimal() else repr(name)} at {cell}" for name, cell in marks)
     return " and ".join(named)
+
+
+def _are_only_ways_in(maze: Maze, cells: list[Cell]) -> bool:
+    """Say whether no opening in an outer wall is a rival to some marks."""
+    edge = border(maze)
+    return not edge.walled or set(map(tuple, edge.middles.tolist())) <= set(cells)
 
 
 def with_ends(maze: Maze, marks: Marks, notes: Iterable[str]) -> Reading:
@@ -44,14 +59,17 @@ def with_ends(maze: Maze, marks: Marks, notes: Iterable[str]) -> Reading:
     used = {name.upper() for name, _ in starts + goals}
     lone = [mark for mark in marks if mark[0] not in LETTERS and counts[mark[0]] == 1]
     odd = [(name, (r, c)) for name, (r, c) in lone if 0 < r < height - 1 and 0 < c < width - 1]
-    doubt = f"its lone {_listed(odd[:4])} may mark an end" if odd else about_ends(notes)
+    doubt = f"its lone {_listed(odd[:4])} may mark an end" if odd else ""
 
     has_d = bool(used) and "G" not in used and any(name in "Dd" for name, _ in lone)
-    is_pair = len(starts) == len(goals) == 1 and sum(name.isalpha() for name, _ in marks) == 2
-    may_be_box = "B" in used and starts and "A" not in used and not is_pair
+    may_be_box = "B" in used and starts and "A" not in used and len(marks) > 2
     is_mixed = len({name for name, _ in goals}) > 1 or may_be_box
     if has_d or is_mixed or len(marks) > MOST_MARKS:
         firsts = list(dict(reversed(starts + goals + lone)).items())[:-6:-1]
         doubt = f"its letters could mark the ends in several ways: {_listed(firsts)}"
         starts, goals = [] if has_d else starts, []
-    return Reading(maze, [at for _, at in starts], [at for _, at in goals], other_ends=doubt)
+    elif lone and len(marks) == 2 and _are_only_ways_in(maze, [at for _, at in marks]):
+        lone.sort(key=lambda mark: float(mark[0]) if mark[0][-1].isdecimal() else 0)
+        starts, goals, doubt = starts or lone[:1], goals or lone[-1:], ""
+    reading = Reading(maze, [at for _, at in starts], [at for _, at in goals], other_ends=doubt)
+    return with_notes(reading, notes)

@@ -8,7 +8,7 @@ from itertools import islice
 from fastmaze.files.reading import LETTERS, Hints, Reading, Stream, Wall, bytes_left, check_limit
 from fastmaze.files.stamp import apply_stamp, find_stamp
 from fastmaze.files.text import drawings, literals, movingai, number_grids, room_tables, rooms
-from fastmaze.files.text.end_notes import about_ends
+from fastmaze.files.text.end_notes import with_notes
 
 MAX_BYTES = 1 << 30
 MAX_LINES = 1 << 22
@@ -16,6 +16,7 @@ _SAMPLE = 32
 _NUMBER = re.compile(r"\d|true|false", re.IGNORECASE)
 _WALL = re.compile(r"[#%*X@█]")
 _WORD = re.compile(rf"[^\W\dX{LETTERS}]{{2}}")
+_NOTE = re.compile(rf"([^\W\d{LETTERS}])(?!\1)[^\W\d{LETTERS}]")  # two different letters
 _ROUTE = re.compile(r'row,col$|\{"found": ')
 
 
@@ -26,6 +27,7 @@ def read_lines(stream: Stream) -> list[str]:
     stream.seek(0)
     decoder = io.TextIOWrapper(stream, encoding, errors="replace")
     try:
+        decoder._CHUNK_SIZE = 1 << 16  # type: ignore[attr-defined]  # noqa: SLF001
         lines = [line.rstrip("\n") for line in islice(decoder, MAX_LINES + 1)]
     finally:
         decoder.detach()
@@ -51,16 +53,18 @@ def _holds_numbers(sample: list[str], wall: Wall) -> bool:
     return numeric >= max(1, drawn)
 
 
-def _drawing_digit(sample: list[str]) -> str | None:
-    """Return the only digit, if it draws walls on a floor of dots, spaces or empty cells."""
-    rows = [line.strip() for line in sample[len(sample) // 4 :] if not _WORD.search(line)]
-    cells = "\n".join(rows)
-    if len(digits := set(re.findall(r"\d", cells))) != 1:
-        return None
-    (digit,) = digits
-    cells = cells.replace(digit, "1")
-    is_spaced = "11" in cells and re.search(r"(?<![,;]) ", cells)
-    return digit if is_spaced or re.search(r"1\.\.|1\.1\.|\.\.1|1([,;\t])\1+1", cells) else None
+def _odd_wall(sample: list[str]) -> str:
+    """Return the digit or unusual character that stands on dots, spaces or empty cells."""
+    text = "\n".join(line.strip() for line in sample[len(sample) // 4 :] if not _NOTE.search(line))
+    cells = re.sub(rf"[\s.,;{LETTERS}\ufe0f]", "", text)
+    wall = max(sorted(set(cells)), key=cells.count, default="#")
+    if wall in drawings.WALLS or 10 * cells.count(wall) < 9 * len(cells):
+        return ""
+    if set(re.findall(r"\d", cells)) - {wall}:
+        return ""
+    text = text.replace(wall, "1")
+    is_spaced = "11" in text and re.search(r"(?<![,;]) ", text)
+    return wall if is_spaced or re.search(r"1\.\.|1\.1\.|\.\.1|1([,;\t])\1+1", text) else ""
 
 
 def _read_grid(typed: list[str], lines: list[str], hints: Hints) -> Reading:
@@ -70,12 +74,12 @@ def _read_grid(typed: list[str], lines: list[str], hints: Hints) -> Reading:
                 return reading
     filled = list(filter(None, lines))
     sample = [line[:256] for line in filled[:: len(filled) // _SAMPLE + 1]]
+    if (odd := _odd_wall(sample)) and wall is None:
+        return drawings.read(typed, hints, odd)
+    if odd.isdecimal() and wall == int(odd):
+        return drawings.read(typed, hints._replace(wall=odd))
     if not _holds_numbers(sample, wall):
         return drawings.read(typed, hints)
-    if (digit := _drawing_digit(sample)) and (wall or 0) == int(digit):
-        return drawings.read(typed, hints._replace(wall=digit))
-    if digit and wall is None:
-        raise ValueError(f"it has {digit}s and blanks; if {digit} is wall, pass --wall {digit}")
     return number_grids.read(lines, wall, guess_labels=True)
 
 
@@ -88,9 +92,7 @@ def read(stream: Stream, hints: Hints) -> Reading:
     if movingai.has_header(lines):
         return movingai.read(lines, wall)
     if not (stamp := find_stamp(lines[0][:256])):
-        reading = _read_grid(typed, lines, hints)
-        reading.other_ends = reading.other_ends or about_ends(notes)
-        return reading
+        return with_notes(_read_grid(typed, lines, hints), notes)
     lines[0] = typed[0] = ""
     if _holds_numbers([line[:256] for line in lines[1:_SAMPLE]], wall):
         reading = number_grids.read(lines, wall, guess_labels=False)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.files.reading import Reading
-from fastmaze.files.text.end_notes import about_ends
+from fastmaze.files.text.end_notes import with_notes
 from fastmaze.files.text.rooms import grid_of
 from fastmaze.maze import Maze
 
@@ -47,7 +47,7 @@ def from_bits(lines: list[str]) -> Reading | None:
         is_wall = np.concatenate([north[0], south[-1], west[:, 0], east[:, -1]]).mean() > 0.5
         if sides.any(axis=(1, 2)).all() and (maze := _from_sides(sides == is_wall)):
             below = list(filter(None, lines[run[-1][0] + 1 :]))
-            reading = Reading(maze, other_ends=about_ends(lines[: run[0][0]] + below))
+            reading = with_notes(Reading(maze), lines[: run[0][0]] + below)
             pairs = [_PAIR.fullmatch(line) for line in below[:2]]
             if _PACKED.fullmatch(lines[run[0][0]]) and len(pairs) == 2 and all(pairs):
                 start, goal = ((2 * int(p[2]) + 1, 2 * int(p[1]) + 1) for p in pairs if p)  # x, y
