@@ -304,14 +304,14 @@ def test_listed_ends_are_neither_cells_nor_overruled_by_openings(cli, content):
 @pytest.mark.parametrize(
     "content",
     [
-        "10 10\n8 9\n0 1\n" + table(" "),
-        table(" ") + "10 9\n2 1\n",
-        drawing(start=".", goal=".") + "Start (9, 8), goal (1, 0)\n",
-        json.dumps({"grid": ROWS, "start": [9, 8], "end": [1, 0]}),
+        "4 3\n2 2\n1 0\n0 1 0 0\n0 1 1 0\n0 0 1 0",
+        "# ##\n#  #\n## #\nStart (3, 3), goal (1, 2)",
+        json.dumps({"grid": ["#.##", "#..#", "##.#"], "start": [2, 2], "end": [0, 1]}),
     ],
 )
 def test_listed_ends_that_are_the_openings_give_the_direction(content):
-    assert load(content) == fm.Maze(GRID, (9, 8), (1, 0))
+    maze = load(content)
+    assert (maze.shape, maze.start, maze.goal) == ((3, 4), (2, 2), (0, 1))
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def _openings_near(outline: Outline, cells: Any, reach: float) -> NDArray[np.int
 
 def _is_at_openings(outline: Outline, spot: NDArray[np.intp]) -> bool:
     """Say whether a patch of colour is an arrow in one opening, or a route between two."""
-    near = outline.openings[_openings_near(outline, spot, 1), 1]
+    near = outline.openings[_openings_near(outline, spot, 0.75), 1]
     return len(near) > 1 or bool((np.ptp(spot, axis=0).max() < _NEAR_OPENING * near).any())
 
 
@@ -44,7 +44,8 @@ def without_strays(reading: Reading, outline: Outline) -> Reading:
     """Leave out a picture's titles and keys, and doubt colour within it that is at no opening."""
     if not reading.picture:
         return reading
-    inner = (spot for spot in reading.spots if outline.contains(*spot.T).mean() > 0.5)
+    inner = [cut for spot in reading.spots if len(cut := spot[outline.contains(*spot.T)]) > 2]
+    reading = replace(reading, spots=inner)
     spots = [spot for spot in inner if not _is_at_openings(outline, spot)]
     if places := [(row, col) for row, col in (spot[len(spot) // 2].tolist() for spot in spots)]:
         reading = replace(reading, other_ends=f"its colour at {_listed(places)} may mark an end")

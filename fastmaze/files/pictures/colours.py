@@ -28,13 +28,6 @@ def _thickness(trial: Trial) -> int:
     return corridor_width(Maze(~np.asarray(trial.maze)))
 
 
-def _smeared(cells: end_marks.Patch) -> str:
-    return (
-        f"its colour at {end_marks.middle(cells)} cannot be told from the walls beside it; use a "
-        "picture without it, or pass --threshold GREY, below which a grey is wall"
-    )
-
-
 class Palette:
     """The readings of a picture in mode L or RGB, if its walls are dark, or if they are light."""
 
@@ -73,10 +66,8 @@ class Palette:
             for patch in marks:  # one that touches no wall is a valley of its own
                 self._tinged[*patch.T] &= end_marks.width(patch) >= ground.corridor - 2
         self._paint = paint & ~self._tinged
-        if not (all(self._marks) and all(map(ground.surrounds, marks))):
-            wall = (wall & ~paint) | self._tinged
-            self._spots = spots.of_colour(self._shades, ground, self._marked, wall, self._rough)
-            self._spots += spots.of_ink(ground) if self._rough else []
+        is_marked = all(self._marks) and all(map(ground.surrounds, marks))
+        self._spots = spots.find(self._shades, ground, self._marked, self._rough, not is_marked)
 
     def _as_option(self, level: float) -> int:
         """Convert between the greys of the picture and those of its inverse."""
@@ -100,8 +91,7 @@ class Palette:
         def rivals(trial: Trial) -> Iterator[Other]:
             yield from self._check_marks(trial, road)
             if self._hints.threshold is None:
-                self._check_openings(trial)
-                self._check_breadth(trial)
+                self._check_drawn_route(trial)
                 yield from self._paint_as_wall(trial, road)
                 # The strictest reading that has a route is right only if nothing paler blocks it.
                 for looser, wider in islice(self._ladder(), index + 1, index + 2) if index else ():
@@ -129,14 +119,8 @@ class Palette:
         if self._hints.light_walls is None and not self._light_walls and self._paint.any():
             swapped = ~self._cut_at(self._shades.level(thresholds.PLAIN_INK)) | self._paint
             yield Other(self._reading(swapped | self._tinged), EITHER)  # colour is road both ways
-        strays = self._shades.strays
-        if self._rough and strays is not None and not (self._hints.threshold or trial.error):
-            is_drawn = (strays >= shades.PAINT) & ~self._marked  # even in the walls' own hue
-            drawn = np.column_stack(np.unravel_index(np.flatnonzero(is_drawn), strays.shape))
-            drawn = drawn[trial.outline.contains(*drawn.T)]
-            if len(drawn) > corridor_width(trial.maze) ** 2:  # a drawn route belies "No route"
-                anywhere = Reading(Maze(np.ones_like(self._paint)), [(0, 0)], [(0, 0)])
-                yield Other(anywhere, _smeared(drawn))
+        if self._hints.threshold is None and not trial.error:
+            self._check_drawn_route(trial)
 
     def _unsure(self, strict: int, loose: int) -> str:
         return (
@@ -175,33 +159,23 @@ class Palette:
         is_on_line = ((corridor - 1 < 2 * offsets) & (offsets < corridor)).any()
         return bool(is_on_line) and _thickness(trial) <= _THIN
 
-    def _check_openings(self, trial: Trial) -> None:
-        """Colour that runs along a thin outer wall can erase it, and so move an opening."""
-        outline = trial.outline
-        if not self._rough or trial.has_given_cell or all(self._marks) or not len(outline.middles):
-            return
-        routes = (s for s in self._spots if outline.contains(*s.T).mean() > 0.5)
-        beyond = [route[~outline.contains(*route.T)] for route in routes]
-        cells = np.concatenate([outline.at(np.flatnonzero(outline.is_open)), *beyond])
-        cells = cells[self._paint[*cells.T]]
-        gaps = np.abs(cells[:, None] - outline.middles[:2]).max(axis=2).min(axis=1)
-        far = cells[gaps > 2 * outline.openings[:, 1].min()]
-        if len(far) and _thickness(trial) <= _THIN:
-            raise ValueError(
-                f"its colour at {end_marks.middle(far)} may hide some of the outer wall; pass "
-                "--start ROW,COL and --goal ROW,COL"
-            )
-
-    def _check_breadth(self, trial: Trial) -> None:
-        """Colour that overfills a corridor hides a thin wall, and less hides a hairline."""
-        if not (self._rough and trial.shortest):
-            return
-        drawn, cells = self._paint & ~self._marked, trial.shortest.cells
-        if drawn[*cells.T].any() and (thickness := _thickness(trial)) <= _THIN:
-            corridor = corridor_width(trial.maze)
-            reach = 1 + (corridor // 3 if thickness == 1 else 3 * corridor // 4)
-            if len(cells := cells[thresholds.broad(drawn, reach)[*cells.T]]):
-                raise ValueError(_smeared(cells))
+    def _check_drawn_route(self, trial: Trial) -> None:
+        """A drawn route is a witness: where the answer departs from it, something was misread."""
+        corridor, route = corridor_width(trial.maze), trial.shortest
+        most = (1 + _SAME_ROUTE) * route.cost if route and self._rough else np.inf
+        for drawn in trial.reading.spots:
+            if not (spots.is_route(drawn, corridor) and spots.belies(drawn, trial.maze, most)):
+                continue
+            place = f"its colour at {end_marks.middle(drawn)}"
+            if route and not (all(self._marks) or trial.has_given_cell):
+                raise ValueError(f"{place} may mark an end; pass --start and --goal")
+            gaps = np.abs(drawn[:, None] - [trial.maze.start, trial.maze.goal]).max(axis=2)
+            may_hide = not route or (self._paint & ~self._marked)[*route.cells.T].any()
+            if (self._rough and may_hide) or gaps.min(axis=0).max() <= corridor:
+                raise ValueError(
+                    f"{place} cannot be told from the walls beside it; use a picture without it, "
+                    "or pass --threshold GREY, below which a grey is wall"
+                )
 
     def _check_marks(self, trial: Trial, road: Flags) -> Iterator[Other]:
         """A mark that hides walls cannot be an end, and no route may pass through it."""

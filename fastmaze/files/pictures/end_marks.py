@@ -66,13 +66,6 @@ class Ground(NamedTuple):
         rays = *np.split(self.wall[row], [col]), *np.split(self.wall[:, col], [row])
         return sum(bool(ray.any()) for ray in rays) > 2
 
-    def has_more_of(self, patch: Patch) -> bool:
-        """A piece of a drawn route, unlike a mark, has more of its colour round it."""
-        reach = 2 * self.corridor
-        box = tuple(map(slice, (patch.min(axis=0) - reach).clip(0), patch.max(axis=0) + reach))
-        errors = self.rgb[box][self.paint[box]] - np.median(self.rgb[*patch.T], axis=0)
-        return bool((np.linalg.norm(errors, axis=1) < PAINT).sum() > 2 * len(patch))
-
     def marks(self, mask: Flags) -> list[Patch]:
         """Return the marks of one colour. Beside a drawn route of it, only large dots are marks."""
         patches, longest = patches_of(mask), _MARK_SHARE * max(mask.shape) + 1
@@ -83,10 +76,8 @@ class Ground(NamedTuple):
         if any(length(patch) > (longest if _is_dot(patch) else shaped) for patch in large):
             dots = [p for p in patches if _is_dot(p) and 6 < length(p) <= longest]
             large = [patch for patch in dots if 4 * len(patch) >= len(dots[0])]
-        if len(large) == 1:
-            return [] if self.has_more_of(large[0]) else large
         are_alike = all(_is_dot(patch) and 2 * len(patch) > len(large[0]) for patch in large)
-        return large if are_alike and len(large) <= _MOST_MARKS else []
+        return large if len(large) <= (_MOST_MARKS if are_alike else 1) else []
 
 
 def _like_the_walls(tint: Flags, strays: Greys, ground: Ground, area: int) -> list[Patch]:

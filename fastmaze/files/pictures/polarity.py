@@ -11,7 +11,7 @@ from PIL import Image
 
 from fastmaze.files.checks.settling import Trial
 from fastmaze.files.checks.swapping import EITHER, with_swap
-from fastmaze.files.corridors import corridor_width, sampled_rows
+from fastmaze.files.corridors import corridor_width
 from fastmaze.files.pictures import rasters
 from fastmaze.files.pictures.decoding import decode, flattened, upright
 from fastmaze.files.reading import Hints, Other, Reading, Stream, always, from_bands
@@ -20,7 +20,6 @@ from fastmaze.grid.plane import bands
 from fastmaze.maze import Maze
 
 _BAND_PIXELS = 1 << 18
-_DARK_PAGE = 48  # a grey
 _THINNER = 1.5  # so many times thinner than the dark, light lines look like walls
 
 # The modes whose pixels can be compared as one integer each, and how to get them so.
@@ -128,12 +127,6 @@ def _has_dark_page(maze: Maze) -> bool:
     return bool(depth > 1.5 * corridor_width(Maze(maze, wall=1)))
 
 
-def _has_lit_a_dark_page(image: Image.Image, maze: Maze) -> bool:
-    """Say whether evening out the light has made road of a picture that is mostly near black."""
-    greys = flattened(image.resize((64, 64), Image.Resampling.NEAREST)).convert("L")
-    return bool(np.median(np.asarray(greys)) < _DARK_PAGE and sampled_rows(maze).mean() > 0.5)
-
-
 def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading]) -> Reading:
     dark, light = read(False), cache(lambda: read(True))
     looks_light = cache(lambda: _has_thin_light_lines(image) or _has_dark_page(dark.maze))
@@ -143,8 +136,7 @@ def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading
             raise ValueError(EITHER)
         return ()
 
-    is_misread = dark.marks_on_walls or (dark.rough and _has_lit_a_dark_page(image, dark.maze))
-    if is_misread and looks_light():
+    if dark.marks_on_walls and looks_light():
         return light().doubting(lambda trial: [Other(dark, EITHER)], if_walled)
 
     def fallbacks(trial: Trial) -> Iterator[Other]:
@@ -154,7 +146,8 @@ def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading
 
     def rivals(trial: Trial) -> Iterator[Other]:
         if dark.has_paint and looks_light():  # which is road both ways
-            yield Other(light(), EITHER, tolerance=0.1)
+            readings = [light(), *(other.reading for other in light().fallbacks(trial))]
+            yield from (Other(reading, EITHER, tolerance=0.1) for reading in readings)
 
     dark.swap = "if its walls are the lighter colour, pass --light-walls"
     return with_swap(dark.doubting(fallbacks, rivals), light, "--dark-walls")

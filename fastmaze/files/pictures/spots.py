@@ -5,10 +5,12 @@ from PIL import Image
 from scipy import ndimage
 
 from fastmaze.files.checks.outline import Flags
-from fastmaze.files.pictures.end_marks import Ground, Patch, length, middle, patches_of, width
-from fastmaze.files.pictures.shades import PAINT, Greys, Shades
-from fastmaze.files.pictures.thresholds import grown
-from fastmaze.search.fields import distances
+from fastmaze.files.corridors import corridor_width
+from fastmaze.files.pictures.end_marks import Ground, Patch, length, patches_of, width
+from fastmaze.files.pictures.shades import PAINT, Shades
+from fastmaze.files.pictures.thresholds import broad, grown, grown_near, near
+from fastmaze.maze import Maze
+from fastmaze.search.single import shortest_path
 
 _FAINT = 12  # as PAINT, for the least colour that an eye would notice
 _STANDS_OUT = 7.5  # standard deviations of the chroma along the walls
@@ -16,7 +18,7 @@ _ROUNDING = 0.5  # the least variance of a chroma
 _CLIPPING = 0.045  # of the change in chroma from floor to wall, by which it may be off that way
 _SAMPLE = 1 << 15  # pixels
 _ROUTE = 3  # corridors; a longer patch is no arrow
-_CORE = 0.8  # of a route's full colour; the rest may have run over walls
+_FOLLOWED = 0.97  # of a drawn route; the rest may be smears
 _MOST_ISLANDS = 1 << 10
 
 
@@ -48,38 +50,36 @@ def _off_hue(shades: Shades, paint: Flags) -> Flags:
     return is_off.repeat(2, 0).repeat(2, 1)[: paint.shape[0], : paint.shape[1]]
 
 
-def _tips(patch: Patch, strays: Greys, wall: Flags, corridor: int) -> list[Patch]:
-    """Return the two ends of a drawn route, which may pass an opening without ending there."""
-    strength = strays[*patch.T]
-    for cells in (patch[strength >= _CORE * np.percentile(strength, 90)], patch):
-        way = np.zeros_like(wall)
-        way[*cells.T] = True
-        way |= grown(way, corridor // 2) & ~wall
-        steps = distances(way, middle(cells))[*cells.T]
-        if (is_joined := steps < way.size).mean() > 0.9:
-            first = cells[[(steps * is_joined).argmax()]]
-            return [first, cells[[(distances(way, middle(first))[*cells.T] * is_joined).argmax()]]]
-    return [patch[[len(patch) // 2]]]  # in pieces, it could end anywhere
-
-
-def of_colour(
-    shades: Shades, ground: Ground, marked: Flags, wall: Flags, rough: bool
-) -> list[Patch]:
-    """Return the colour that is no mark. Where there is little noise, a faint one counts."""
+def find(shades: Shades, ground: Ground, marked: Flags, rough: bool, faint: bool) -> list[Patch]:
+    """Return the colour that is no mark. With `faint`, any that stands out from the noise."""
     if (strays := shades.strays) is None:
         return []
-    noise = np.percentile(strays[::3, ::3], 98) + np.ptp(shades.colours[0]) / 2
-    colour = strays > np.clip(2 * noise, _FAINT, PAINT)
-    colour |= _off_hue(shades, ground.paint) if rough else False
-    patches = [p for p in patches_of(colour, ground.corridor) if len(p) > 2]
-    found = [patch for patch in patches if not marked[*patch.T].any()]
-    for route in (patch for patch in patches[:2] if length(patch) > _ROUTE * ground.corridor):
-        tips = _tips(route, strays, wall, ground.corridor)
-        if marked[*route.T].any():  # it leads from one end to the other
-            by_mark = grown(marked, ground.corridor)
-            tips = [tip for tip in tips if not by_mark[*tip.T]] or [route[[len(route) // 2]]]
-        found += tips
-    return found
+    is_strong, window = strays >= PAINT, near(strays >= PAINT, 1)
+    is_strong[window] = broad(is_strong[window], 1)  # the walls' own hue, unless it is their fringe
+    colour = (ground.paint | is_strong) & ~marked
+    if faint:
+        noise = np.percentile(strays[::3, ::3], 98) + np.ptp(shades.colours[0]) / 2 if rough else 0
+        colour |= strays > np.clip(2 * noise, _FAINT, PAINT)
+        colour |= _off_hue(shades, ground.paint) & (strays > 0) if rough else False
+    patches = (patch for patch in patches_of(colour, ground.corridor) if len(patch) > 2)
+    found = [p for p in patches if is_route(p, ground.corridor) or not marked[*p.T].any()]
+    return found + (of_ink(ground) if rough and faint else [])
+
+
+def is_route(patch: Patch, corridor: int) -> bool:
+    return length(patch) > _ROUTE * corridor
+
+
+def belies(drawn: Patch, maze: Maze, most_steps: float) -> bool:
+    """Say whether no way between the ends follows a drawn route for its whole length."""
+    corridor, band, way = corridor_width(maze), *np.zeros((2, *maze.shape), bool)
+    band[*drawn.T] = way[maze.start] = way[maze.goal] = True
+    band = grown_near(band, corridor // 2) | grown_near(way, 2 * corridor)
+    along = shortest_path(band & (road := np.asarray(maze)), maze.start, maze.goal)
+    if along is None or along.cost > most_steps or road[*drawn.T].mean() < 0.5:
+        return True
+    way[*along.cells.T] = True
+    return grown_near(way, corridor + 2)[*drawn.T].mean() < _FOLLOWED
 
 
 def of_ink(ground: Ground) -> list[Patch]:

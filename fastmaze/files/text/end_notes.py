@@ -69,7 +69,7 @@ def with_ends(maze: Maze, marks: Marks, notes: Iterable[str]) -> Reading:
         doubt = f"its letters could mark the ends in several ways: {_listed(firsts)}"
         starts, goals = [] if has_d else starts, []
     elif lone and len(marks) == 2 and _are_only_ways_in(maze, [at for _, at in marks]):
-        lone.sort(key=lambda mark: float(mark[0]) if mark[0][-1].isdecimal() else 0)
+        lone.sort(key=lambda mark: (float(mark[0]) if mark[0][-1].isdecimal() else 0, mark[1]))
         starts, goals, doubt = starts or lone[:1], goals or lone[-1:], ""
     reading = Reading(maze, [at for _, at in starts], [at for _, at in goals], other_ends=doubt)
     return with_notes(reading, notes)

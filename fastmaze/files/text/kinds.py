@@ -17,6 +17,7 @@ _NUMBER = re.compile(r"\d|true|false", re.IGNORECASE)
 _WALL = re.compile(r"[#%*X@█]")
 _WORD = re.compile(rf"[^\W\dX{LETTERS}]{{2}}")
 _NOTE = re.compile(rf"([^\W\d{LETTERS}])(?!\1)[^\W\d{LETTERS}]")  # two different letters
+_BESIDE_BLANKS = re.compile(r"1\.\.|1\.1\.|\.\.1|1[ ,]\.[ ,]|1([,;\t])\1+1")
 _ROUTE = re.compile(r'row,col$|\{"found": ')
 
 
@@ -64,7 +65,7 @@ def _odd_wall(sample: list[str]) -> str:
         return ""
     text = text.replace(wall, "1")
     is_spaced = "11" in text and re.search(r"(?<![,;]) ", text)
-    return wall if is_spaced or re.search(r"1\.\.|1\.1\.|\.\.1|1([,;\t])\1+1", text) else ""
+    return wall if is_spaced or _BESIDE_BLANKS.search(text) else ""
 
 
 def _read_grid(typed: list[str], lines: list[str], hints: Hints) -> Reading:
