@@ -390,6 +390,48 @@ def test_a_broad_route_over_thin_walls_is_never_misread(cli, seed, colour):
     assert isinstance(steps, str) or steps == pytest.approx(clean, rel=0.15)
 
 
+def test_a_route_in_the_walls_own_hue_is_not_taken_for_a_wall(cli):
+    grid = np.ones((7, 7), bool)
+    grid[[0, -1]] = grid[:, [0, -1]] = grid[2:5, 2:5] = False
+    image = ImageOps.colorize(
+        Image.fromarray(grid.repeat(12, 0).repeat(12, 1) * np.uint8(255)), "navy", "white"
+    )
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((18, 12, 65, 23), "blue")
+    for left, colour in ((12, "green"), (60, "red")):
+        pen.rectangle((left, 12, left + 11, 23), colour)
+    steps = steps_in(cli, image)
+    assert steps == 48 or "cannot be told from the walls" in steps
+
+
+def test_dull_marks_in_a_clean_picture_are_not_overruled(cli):
+    image = marked("#503020", "#f8f0d8", marks=())
+    for middle, colour in ((88, "#5a8f5a"), (136, "#a05555")):
+        ImageDraw.Draw(image).rectangle((middle - 4, middle - 4, middle + 4, middle + 4), colour)
+    assert load(image).start in (None, (88, 88))
+
+
+def test_a_spot_below_a_coloured_title_is_not_overruled(cli):
+    image = scan().convert("RGB")
+    ImageDraw.Draw(image).rectangle((80, 15, 150, 28), "blue")
+    ImageDraw.Draw(image).rectangle((103, 35, 105, 37), "blue")
+    assert "its colour at (36, 104) may mark an end" in steps_in(cli, image)
+
+
+def test_coloured_words_at_the_openings_are_no_doubt(cli):
+    image = scan().convert("RGB")
+    ImageDraw.Draw(image).text((22, 8), "START", "green", font_size=14)
+    ImageDraw.Draw(image).text((170, 200), "END", "red", font_size=14)
+    assert steps_in(cli, image) == pytest.approx(steps_in(cli, scan()), rel=0.1)
+
+
+def test_a_title_that_runs_off_a_dark_page_gives_no_openings(cli):
+    image = ImageOps.invert(scan().convert("L"))
+    for top in (8, 18):
+        ImageDraw.Draw(image).rectangle((215, top, 223, top + 2), 255)
+    assert "--light-walls" in steps_in(cli, image)
+
+
 @pytest.mark.parametrize("turns", range(4))
 def test_a_side_that_two_openings_cut_off_is_no_underline(turns):
     grid, sizes = opened_maze(), np.resize([3, 12], 21)
@@ -398,6 +440,26 @@ def test_a_side_that_two_openings_cut_off_is_no_underline(turns):
     road = np.pad(grid.repeat(sizes, 0).repeat(sizes, 1), 30, constant_values=1)
     maze = load(compressed(Image.fromarray(np.rot90(road, turns)).convert("L"), 75))
     assert fm.shortest_path(maze).cost == pytest.approx(152, abs=6)
+
+
+def test_a_border_with_two_openings_is_the_outer_wall():
+    for seed in range(60):
+        grid, sizes = np.array(fm.generate("braid", (13, 13), seed=seed)), np.resize([2, 7], 13)
+        grid[3, 0] = grid[11, -1] = True
+        road = grid.repeat(sizes, 0).repeat(sizes, 1)
+        maze = load(compressed(Image.fromarray(road).convert("L"), 75))
+        assert np.array_equal(maze, road) and (maze.start[1], maze.goal[1]) == (0, 55)
+
+
+def test_marks_that_fill_dark_corridors_do_not_lead_along_the_walls(cli):
+    for seed in range(12):
+        grid = opened_maze(13, seed)
+        image = Image.fromarray(~grid.repeat(16, 0).repeat(16, 1)).convert("RGB")
+        for middle, colour in ((56, "green"), (152, "red")):
+            ImageDraw.Draw(image).circle((middle, middle), 7, colour)
+        image = image.filter(ImageFilter.GaussianBlur(0.6))
+        steps = steps_in(cli, image)
+        assert steps == steps_in(cli, image, "--light-walls") or "--light-walls" in steps
 
 
 def test_like_red_dots_are_all_goals(cli):

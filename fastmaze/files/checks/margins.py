@@ -52,11 +52,12 @@ def _rectangle(maze: Maze) -> Outline:
 
 def outer_wall(maze: Maze, *, rough: bool) -> Outline:
     """Return the outer wall of a drawn maze, or else its border. Tracing is for what needs it."""
-    wall, corridor = _rectangle(maze), corridor_width(maze)
-    if wall.walled and not (rough and corridor >= _ROUGH):
-        is_plain = len(wall.openings) <= 2 or corridor < _ROUGH
-        if is_plain and not _may_be_frame(maze, wall):
-            return wall
+    wall = _rectangle(maze)
+    if wall.walled and len(wall.openings) == 2:
+        return wall
+    is_plain = corridor_width(maze) < _ROUGH or not (rough or len(wall.openings) > 2)
+    if wall.walled and is_plain and not _may_be_frame(maze, wall):
+        return wall
     if len(wall.openings) > _MOST_OPENINGS or not 0 < sampled_rows(maze).mean() < 1:
         return wall
     from fastmaze.files.checks import silhouette

@@ -32,7 +32,8 @@ def _has_outer_wall(trial: Trial) -> bool:
     marks = trial.reading.starts + trial.reading.goals
     if any(row in (0, height - 1) and col in (0, width - 1) for row, col in marks):
         return False
-    return trial.outline.walled or trial.outline.is_open.mean() <= _MOST_OPEN
+    is_gappy = trial.reading.numeric and trial.outline.is_open.mean() <= _MOST_OPEN
+    return trial.outline.walled or bool(is_gappy)
 
 
 def _is_cut_in_two(maze: Maze) -> bool:
