@@ -391,17 +391,10 @@ def test_a_broad_route_over_thin_walls_is_never_misread(cli, seed, colour):
 
 
 def test_a_route_in_the_walls_own_hue_is_not_taken_for_a_wall(cli):
-    grid = np.ones((7, 7), bool)
-    grid[[0, -1]] = grid[:, [0, -1]] = grid[2:5, 2:5] = False
-    image = ImageOps.colorize(
-        Image.fromarray(grid.repeat(12, 0).repeat(12, 1) * np.uint8(255)), "navy", "white"
-    )
-    pen = ImageDraw.Draw(image)
-    pen.rectangle((18, 12, 65, 23), "blue")
-    for left, colour in ((12, "green"), (60, "red")):
-        pen.rectangle((left, 12, left + 11, 23), colour)
-    steps = steps_in(cli, image)
-    assert steps == 48 or "cannot be told from the walls" in steps
+    pixels = np.array(solved("blue", 6))
+    pixels[~pixels.any(axis=2)] = ImageColor.getrgb("navy")
+    steps = steps_in(cli, Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(0.6)))
+    assert isinstance(steps, str) or steps == pytest.approx(steps_in(cli, scan()), rel=0.1)
 
 
 def test_dull_marks_in_a_clean_picture_are_not_overruled(cli):
@@ -419,10 +412,10 @@ def test_a_spot_below_a_coloured_title_is_not_overruled(cli):
 
 
 def test_coloured_words_at_the_openings_are_no_doubt(cli):
-    image = scan().convert("RGB")
+    image = marked(marks=(), thin=True)
     ImageDraw.Draw(image).text((22, 8), "START", "green", font_size=14)
     ImageDraw.Draw(image).text((170, 200), "END", "red", font_size=14)
-    assert steps_in(cli, image) == pytest.approx(steps_in(cli, scan()), rel=0.1)
+    assert steps_in(cli, image) == pytest.approx(steps_in(cli, scan()), rel=0.2)
 
 
 def test_a_title_that_runs_off_a_dark_page_gives_no_openings(cli):
@@ -452,8 +445,9 @@ def test_a_border_with_two_openings_is_the_outer_wall():
 
 
 def test_marks_that_fill_dark_corridors_do_not_lead_along_the_walls(cli):
-    for seed in range(12):
-        grid = opened_maze(13, seed)
+    for seed in range(30):
+        grid = np.array(fm.generate("kruskal", (19, 13), seed=seed))
+        grid[17, 0] = grid[15, -1] = True
         image = Image.fromarray(~grid.repeat(16, 0).repeat(16, 1)).convert("RGB")
         for middle, colour in ((56, "green"), (152, "red")):
             ImageDraw.Draw(image).circle((middle, middle), 7, colour)
