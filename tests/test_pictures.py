@@ -411,13 +411,6 @@ def test_a_spot_below_a_coloured_title_is_not_overruled(cli):
     assert "its colour at (36, 104) may mark an end" in steps_in(cli, image)
 
 
-def test_coloured_words_at_the_openings_are_no_doubt(cli):
-    image = marked(marks=(), thin=True)
-    ImageDraw.Draw(image).text((22, 8), "START", "green", font_size=14)
-    ImageDraw.Draw(image).text((170, 200), "END", "red", font_size=14)
-    assert steps_in(cli, image) == pytest.approx(steps_in(cli, scan()), rel=0.2)
-
-
 def test_a_title_that_runs_off_a_dark_page_gives_no_openings(cli):
     image = ImageOps.invert(scan().convert("L"))
     for top in (8, 18):

@@ -163,7 +163,15 @@ def test_small_files_keep_their_cells_and_no_more(content, rows):
 
 @pytest.mark.parametrize(
     ("wall", "floor", "separator"),
-    [(1, " ", ""), (0, ".", ""), (1, "", ","), ("W", ".", ""), ("w", ".", " "), ("🟥", " ", "")],
+    [
+        (1, " ", ""),
+        (0, ".", ""),
+        (1, "", ","),
+        ("W", ".", ""),
+        ("w", ".", " "),
+        ("🟥", " ", ""),
+        (".", " ", ""),
+    ],
 )
 def test_any_character_is_wall_if_it_makes_the_outer_wall(wall, floor, separator):
     content = "Level one\n" + drawing(str(wall), floor, separator=separator)
@@ -172,10 +180,15 @@ def test_any_character_is_wall_if_it_makes_the_outer_wall(wall, floor, separator
 
 @pytest.mark.parametrize(
     ("content", "wall"),
-    [(drawing("#", "0"), "#"), (drawing("w", "o"), "w"), ("S.T..\n..T..\n....G", "T")],
+    [
+        (drawing("#", "0"), "#"),
+        (drawing("w", "o"), "w"),
+        ("S.T..\n..T..\n....G", "T"),
+        ("S  . G\n  .. .\n.     ", "."),
+    ],
 )
 def test_other_drawings_need_their_wall_named(content, wall):
-    assert fm.shortest_path(load(content, wall=wall)).cost in (6, 16)
+    assert fm.shortest_path(load(content, wall=wall)).cost in (6, 9, 16)
     with pytest.raises(ValueError, match="--wall"):
         load(content)
 
@@ -317,7 +330,7 @@ def test_listed_ends_that_are_the_openings_give_the_direction(content):
 @pytest.mark.parametrize(
     ("rows", "wall", "ends"),
     [
-        ("00000 03120 00000", None, ((1, 3), (1, 1))),
+        ("000000 031120 000000", None, ((1, 4), (1, 1))),
         ("11111 1e0m1 11111", 1, ((1, 3), (1, 1))),
         ("##### #$.S# #####", None, ((1, 3), (1, 1))),
         ("##### #@.X# #####", None, ((1, 1), (1, 3))),

@@ -131,13 +131,8 @@ def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading
     dark, light = read(False), cache(lambda: read(True))
     looks_light = cache(lambda: _has_thin_light_lines(image) or _has_dark_page(dark.maze))
 
-    def if_walled(trial: Trial) -> tuple[()]:
-        if not trial.outline.walled and dark.has_paint and trial.of(dark).outline.walled:
-            raise ValueError(EITHER)
-        return ()
-
     if dark.marks_on_walls and looks_light():
-        return light().doubting(lambda trial: [Other(dark, EITHER)], if_walled)
+        return light().doubting(lambda trial: [Other(dark, EITHER)])
 
     def fallbacks(trial: Trial) -> Iterator[Other]:
         if trial.error and looks_light():

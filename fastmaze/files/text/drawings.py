@@ -21,6 +21,7 @@ _FLOORS = " .·\N{NO-BREAK SPACE}⬜□"
 _PALE = "░-_"  # the floor of a drawing that has no other
 _ALSO_MARKS = "%*Xx@+"  # beside commoner walls, these may draw a route or stand for an end
 _UNREADABLE = "\N{REPLACEMENT CHARACTER}"
+_EMOJI = "\N{VARIATION SELECTOR-16}"
 _WIDEST_OPENING = 4  # characters
 _WORD = re.compile(r"[^\W_]{2,}")
 _QUOTED_CELLS = re.compile(r"""(["'])[^"']\1[, ]+\1[^"']\1""")
@@ -201,7 +202,7 @@ def read(typed: list[str], hints: Hints, odd_wall: str = "") -> Reading:
     _check_unnumbered(typed)
     if sum(_UNREADABLE in line for line in typed[len(typed) // 2 :]) > 1:
         raise ValueError("it is drawn in an old code page; save it as UTF-8")
-    typed = _from_sheet([line.replace("\N{VARIATION SELECTOR-16}", "") for line in typed])
+    typed = _from_sheet([line.replace(_EMOJI, "") if _EMOJI in line else line for line in typed])
     numbers, spaced, indent = _body(list(map(str.rstrip, typed)), walls)
     rows = _without_gaps(spaced, walls)
     solid = "".join(set(walls + LETTERS) - set(_PALE))

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections import Counter
 from itertools import islice
 
 from fastmaze.files.reading import LETTERS, Hints, Reading, Stream, Wall, bytes_left, check_limit
@@ -57,11 +58,12 @@ def _holds_numbers(sample: list[str], wall: Wall) -> bool:
 def _odd_wall(sample: list[str]) -> str:
     """Return the digit or unusual character that stands on dots, spaces or empty cells."""
     text = "\n".join(line.strip() for line in sample[len(sample) // 4 :] if not _NOTE.search(line))
-    cells = re.sub(rf"[\s.,;{LETTERS}\ufe0f]", "", text)
-    wall = max(sorted(set(cells)), key=cells.count, default="#")
-    if wall in drawings.WALLS or 10 * cells.count(wall) < 9 * len(cells):
-        return ""
-    if set(re.findall(r"\d", cells)) - {wall}:
+    counts = Counter(re.sub(rf"[\s.,;{LETTERS}\ufe0f]", "", text))
+    wall, count = max(counts.items(), key=lambda item: item[1], default=("", 0))
+    if count < 2 and counts.keys().isdisjoint(drawings.WALLS):  # so dots are the only ink
+        return "." * (".." in text and "  " in text)
+    has_rival = 10 * count < 9 * counts.total() or any(map(str.isdecimal, counts.keys() - {wall}))
+    if wall in drawings.WALLS or has_rival:
         return ""
     text = text.replace(wall, "1")
     is_spaced = "11" in text and re.search(r"(?<![,;]) ", text)

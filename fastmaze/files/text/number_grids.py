@@ -103,7 +103,7 @@ def _lone_values(values: NDArray[Any], wall: Wall) -> Marks:
                 f"no cell is 0, and its border is {corner:g}; if that is wall, pass "
                 f"--wall {corner:g}, and if it has no walls, --wall 0"
             )
-    lone = np.setdiff1d(kinds[counts == 1], [0, 1, wall or 0]) if len(kinds) <= _FEW_VALUES else []
+    lone = kinds[(counts == 1) & (kinds != (wall or 0))] if 2 < len(kinds) <= _FEW_VALUES else []
     return [(f"{values[r, c]:g}", (r, c)) for r, c in np.argwhere(np.isin(values, lone)).tolist()]
 
 

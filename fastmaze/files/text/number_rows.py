@@ -72,8 +72,6 @@ def _is_title(text: str, separator: str, width: int) -> bool:
         return True
     if len(cells) > 3 and _counts(cells[1:]):  # labels after a named corner
         return True
-    if text.startswith(("#", "//")) and not CELL.fullmatch(cells[-1]):
-        return True
     if len(split(text, separator)) != width and _WORD.search("".join(wrong)):
         return True
     return 2 * len(wrong) > len(cells) or (len(cells) == 2 and bool(_WORD.search(wrong[0])))
