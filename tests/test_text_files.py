@@ -351,6 +351,7 @@ def test_the_only_two_marks_are_the_ends(rows, wall, ends):
         ("####### #S.~.G# #.....# #######", "whether '~' is wall"),
         ("####### #SXX..# #..XXG# #######", "5 steps"),
         ("####### #S.X.G# #..X..# #######", "whether 'X' is wall"),
+        ("####### #S-.-.# ###|#|# #.-.#G# #######", "whether '-|' is wall"),
         ("####### #S.X.G# #.XX..# #.....# #######", "8 steps"),
     ],
 )

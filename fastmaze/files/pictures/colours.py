@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from fastmaze.files.checks.outline import Flags
 from fastmaze.files.checks.settling import Trial
+from fastmaze.files.checks.swapping import EITHER
 from fastmaze.files.corridors import corridor_width
 from fastmaze.files.pictures import end_marks, shades, spots, thresholds
 from fastmaze.files.reading import Hints, Other, Reading, always
@@ -115,6 +116,9 @@ class Palette:
             plain, heavy = map(self._shades.level, (thresholds.PLAIN_INK, _HEAVY_INK))
             loosest = self._reading(self._cut_at(heavy) | self._paint | self._tinged)
             yield Other(loosest, self._unsure(plain, heavy))
+        if self._hints.light_walls is None and not self._light_walls and self._paint.any():
+            swapped = ~self._cut_at(self._shades.level(thresholds.PLAIN_INK)) | self._paint
+            yield Other(self._reading(swapped | self._tinged), EITHER)  # colour is road both ways
         if self._hints.threshold is None and not trial.error:
             self._check_drawn_route(trial)
 

@@ -19,7 +19,8 @@ _BOXES_AND_BLOCKS = "".join(map(chr, range(0x2500, 0x25A1)))
 WALLS = "#%*Xx@+-|⬛" + _BOXES_AND_BLOCKS
 _FLOORS = " .·\N{NO-BREAK SPACE}⬜□"
 _PALE = "░-_"  # the floor of a drawing that has no other
-_ALSO_MARKS = "%*Xx@+"  # beside commoner walls, these may draw a route or stand for an end
+_LINES = "+-|"
+_ALSO_MARKS = "%*Xx@+-|"  # beside commoner walls, these may draw a route or stand for an end
 _UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 _EMOJI = "\N{VARIATION SELECTOR-16}"
 _WIDEST_OPENING = 4  # characters
@@ -179,7 +180,8 @@ def _usual_legend(rows: list[str], walls: str, blank_floor: bool) -> tuple[str, 
     used = [character for character, _ in counts.most_common() if character in walls]
     if floors == _PALE and len(two := dict(counts.most_common(2)).keys() & set(walls)) == 2:
         raise ValueError(f"{min(two)!r} or {max(two)!r} could be its wall; name it with --wall")
-    minors = "".join(sorted(set(_ALSO_MARKS) - set(used[:1]) - set("+" * ("|" in used))))
+    main = _LINES if used and used[0] in _LINES else used[:1] + ["+"] * ("|" in used)
+    minors = "".join(sorted(set(_ALSO_MARKS).difference(main, floors)))
     usual = "".join(character for character in used if character not in minors)
     return usual, legend(UNKNOWN, walls, floors, LETTERS, minors)
 
