@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes an
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o400])
-def test_a_draft_is_private_while_it_is_written(tmp_path, mode):
+def test_the_draft_of_a_private_file_is_private_while_it_is_written(tmp_path, mode):
     file = tmp_path / "maze.txt"
     file.write_bytes(b"old")
     file.chmod(mode)

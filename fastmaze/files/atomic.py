@@ -12,7 +12,7 @@ from typing import IO
 
 @contextmanager
 def drafted(file: str | os.PathLike[str], *, is_folder: bool = False) -> Iterator[Path]:
-    """Yield a name in a private folder beside `file`, to take its place if the block succeeds."""
+    """Yield a name in a hidden folder, as private as `file`, to take its place on success."""
     target = Path(os.path.realpath(file))
     if target.exists() and not (target.is_dir() if is_folder else target.is_file()):
         kind = "folder" if is_folder else "regular file"
@@ -20,8 +20,10 @@ def drafted(file: str | os.PathLike[str], *, is_folder: bool = False) -> Iterato
     folder = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         folder.mkdir()  # on Windows, what is made in one of `tempfile`'s stays private for good
-        with suppress(OSError):
-            folder.chmod(folder.stat().st_mode & ~(stat.S_IRWXG | stat.S_IRWXO))
+        for reading, rights in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
+            with suppress(OSError):
+                if not target.stat().st_mode & reading:
+                    folder.chmod(folder.stat().st_mode & ~rights)
         yield folder / "draft"
         _put_in_place(folder / "draft", target)
     except OSError as error:

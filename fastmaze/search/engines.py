@@ -18,9 +18,9 @@ from fastmaze.kernels.steps import (
     levels,
     reach,
     trail,
-    wavefront,
 )
 from fastmaze.kernels.steps.sample import CLUTTER, MAZE, UNJUDGED, VAST, WIDE
+from fastmaze.kernels.steps.wavefront import meeting, nodes
 from fastmaze.kernels.support import fused, team
 from fastmaze.kernels.support.layout import plane_size
 from fastmaze.kernels.weighted import (
@@ -58,7 +58,7 @@ def _steps_within(side: int) -> Callable[[Shape, Moves], bool]:
 
 def _rooms_fit_wavefront(shape: Shape, moves: Moves) -> bool:
     """It then takes only rooms and passages, among which no diagonal is legal."""
-    return 64 < max(shape) <= wavefront.MAX_SIDE
+    return 64 < max(shape) <= nodes.MAX_SIDE
 
 
 def _steps_with_views(shape: Shape, moves: Moves) -> bool:
@@ -157,7 +157,7 @@ def tile_rules(maze: Maze, moves: Moves) -> Rules:
     return rules._replace(costs=flat.view(np.uint8))
 
 
-_WAVEFRONT_64: dict[str, Any] = {"search": wavefront.searcher(64), "trace": wavefront.trace}
+_WAVEFRONT_64: dict[str, Any] = {"search": meeting.searcher(64), "trace": meeting.trace}
 _BREADTH_FIRST: dict[str, Any] = {
     "search": breadth_first.search,
     "assist": breadth_first.assist,
@@ -191,7 +191,7 @@ FOR_TERRAIN = (
 FOR_MAZES = (
     Engine("depth_first", "depth-first", _steps, search=depth_first.search, trace=depth_first.trace),
     Engine("reach", "any", _steps, search=reach.search, trace=reach.trace),
-    Engine("wavefront_32", "shortest", _steps_within(32), search=wavefront.searcher(32), trace=wavefront.trace),
+    Engine("wavefront_32", "shortest", _steps_within(32), search=meeting.searcher(32), trace=meeting.trace),
     Engine("wavefront_64", "shortest", _steps_within(64), **_WAVEFRONT_64),
     Engine("wavefront_64", "shortest", _rooms_fit_wavefront, grounds=MAZE, **_WAVEFRONT_64),
     Engine("detours", "shortest", _steps, grounds=CLUTTER | VAST, search=detours.search, trace=trail.trace, planes=levels.PLANES),
