@@ -3,13 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastmaze.grid.ends import (
-    CellLike,
-    CellsLike,
-    as_cells,
-    locate,
-    locate_all,
-)
+from fastmaze.grid.ends import CellLike, CellsLike, as_cells, locate, locate_all
 from fastmaze.kernels.around import sight
 from fastmaze.kernels.support.compiler import fixed_types
 from fastmaze.maze import MazeLike, as_maze

@@ -22,6 +22,7 @@ from fastmaze.kernels.steps import (
 from fastmaze.kernels.steps.sample import CLUTTER, MAZE, UNJUDGED, VAST, WIDE
 from fastmaze.kernels.steps.wavefront import meeting, nodes
 from fastmaze.kernels.support import fused, team
+from fastmaze.kernels.support.buckets import SLOTS
 from fastmaze.kernels.support.layout import plane_size
 from fastmaze.kernels.weighted import (
     cheapest,
@@ -106,10 +107,8 @@ def _jump_rules(maze: Maze | None, moves: Moves) -> jump_points.Rules:
     if "views" not in (kept := maze.plane.derived):
         turned = memory.allocate(views.views_size(*maze.shape), np.int64, "the search")
         views.turn(maze.plane.words, *maze.shape, turned)
-        kept["views"] = (
-            turned,
-            memory.allocate(4 * maze.plane.words.size, np.int64, "the search", zeroed=True),
-        )
+        quiet = memory.allocate(4 * maze.plane.words.size, np.int64, "the search", zeroed=True)
+        kept["views"] = turned, quiet
     turned, quiet = kept["views"]
     return jump_points.Rules(turned, quiet, moves.diagonal)
 
@@ -145,7 +144,8 @@ def _in_layers(rules_of: Any) -> Any:
     def rules(volume: Any, moves: Moves) -> Any:
         own = rules_of(volume, moves)
         if moves.costs is None:  # narrow buckets leave the goal more of its pull
-            own = own._replace(typical=own.least)
+            span = 2 * moves.lengths.max() / (SLOTS - 2)  # the ring holds a move away from the goal
+            own = own._replace(typical=min(own.least, cheapest.BUCKETS_A_COST * span))
         return prices.LayerRules._make((*own, volume.plane.grid.layer_rows))
 
     return rules

@@ -91,10 +91,8 @@ def components(
 
     dtype = floods.count_dtype(ground.shape)
     memory.require((runs + (cells if out is None else 0)) * dtype.itemsize, "labelling")
-    out, parents = (
-        outputs.given_or_new(out, ground.shape, dtype, "the labels"),
-        np.empty(runs, dtype),
-    )
+    out = outputs.given_or_new(out, ground.shape, dtype, "the labels")
+    parents = np.empty(runs, dtype)
 
     def join(part: tuple[int, int, int]) -> None:
         first_word, end_word, first_run = part

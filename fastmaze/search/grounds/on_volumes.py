@@ -45,10 +45,8 @@ def _in_voxels(volume: Volume, moves: Moves, route: Route | None) -> Route | Non
 def _fill_scaled(
     volume: Any, sources: Words, limit: float, out: NDArray[Any], workers: int | None
 ) -> None:
-    size, steps = (
-        volume.spacing[0],
-        memory.allocate(out.size, floods.count_dtype(volume.shape), "the steps"),
-    )
+    size = volume.spacing[0]
+    steps = memory.allocate(out.size, floods.count_dtype(volume.shape), "the steps")
     floods.fill(volume, STRAIGHT_MOVES, sources, limit / size + 1, steps, workers)
     for part in bands((out.size, 1)):
         lengths = np.multiply(steps[part], size, out=out[part])

@@ -10,12 +10,7 @@ from fastmaze.kernels.steps.wavefront.spreading import (
     spreader,
 )
 from fastmaze.kernels.support.compiler import inline, kernel, kernel_round
-from fastmaze.kernels.support.intrinsics import (
-    choose,
-    shift_down,
-    trailing_zeros,
-    u,
-)
+from fastmaze.kernels.support.intrinsics import choose, shift_down, trailing_zeros, u
 from fastmaze.kernels.support.layout import (
     NEXT_COL,
     NEXT_ROW,

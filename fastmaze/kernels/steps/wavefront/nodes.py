@@ -3,10 +3,7 @@
 from fastmaze.kernels.steps.sample import EVEN_COLUMNS
 from fastmaze.kernels.steps.wavefront.spreading import ACROSS, DOWN
 from fastmaze.kernels.support.compiler import inline
-from fastmaze.kernels.support.intrinsics import (
-    shift_down,
-    u,
-)
+from fastmaze.kernels.support.intrinsics import shift_down, u
 from fastmaze.kernels.support.layout import (
     MARGIN,
     NEXT_COL,

@@ -8,11 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from fastmaze.kernels.support.intrinsics import (
-    I32,
-    I64,
-    vector_pointer,
-)
+from fastmaze.kernels.support.intrinsics import I32, I64, vector_pointer
 
 # The blocks: three of levels, one spare, and the nodes joined to the next across and down.
 ACROSS, DOWN = 4, 5
