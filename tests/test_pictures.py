@@ -397,6 +397,28 @@ def test_a_route_in_the_walls_own_hue_is_not_taken_for_a_wall(cli):
     assert isinstance(steps, str) or steps == pytest.approx(steps_in(cli, scan()), rel=0.1)
 
 
+def test_a_faint_drawn_route_is_no_pale_wall(cli):
+    image = solved("#a0d0a0", 1).filter(ImageFilter.GaussianBlur(0.6))
+    assert steps_in(cli, image) == steps_in(cli, scan())
+
+
+def test_a_letter_beside_the_maze_does_not_hide_two_dark_dots(cli):
+    image = scan().convert("RGB")
+    pen = ImageDraw.Draw(image)
+    for middle in (88, 136):
+        pen.circle((middle, middle), 1, "black")
+    pen.text((40, 198), "A", "black", font_size=11)
+    assert "may mark an end" in steps_in(cli, compressed(image, 50))
+
+
+def test_a_short_route_from_an_opening_is_no_arrow(cli):
+    grid = np.zeros((5, 11), bool)
+    grid[1, :-1] = grid[3, 1:] = grid[2, 8] = True
+    image = Image.fromarray(grid.repeat(12, 0).repeat(12, 1)).convert("RGB")
+    ImageDraw.Draw(image).line([(6, 18), (48, 18)], "blue", 2)
+    assert "may mark an end" in steps_in(cli, image)
+
+
 def test_dull_marks_in_a_clean_picture_are_not_overruled(cli):
     image = marked("#503020", "#f8f0d8", marks=())
     for middle, colour in ((88, "#5a8f5a"), (136, "#a05555")):

@@ -91,6 +91,10 @@ def of_ink(ground: Ground) -> list[Patch]:
             around = labels[tuple(slice(max(0, s.start - reach), s.stop + reach) for s in box)]
             dot = np.argwhere(labels[box] == label) + [side.start for side in box]
             is_round = length(dot) <= 2 * width(dot)
-            if is_round and 1 < len(dot) < np.count_nonzero(around) and ground.surrounds(dot):
+            if is_round and 1 < len(dot) < np.count_nonzero(around):
                 dots.append(dot)
+    walls = ground.wall.copy()
+    for dot in dots:  # a letter would surround itself
+        walls[*dot.T] = False
+    dots = list(filter(ground._replace(wall=walls).surrounds, dots))
     return dots if len(dots) == 2 else []

@@ -17,6 +17,7 @@ _FRINGE = 2  # pixels beside a line, which smoothing makes pale
 _TILE_LINES = 6  # a tile is at least so many times as wide as the lines between tiles
 _SPECK = 8  # pixels that compression may colour by chance
 _TINGE = 8  # in RGB: what sets the fringe of paint apart from a pale wall beside it
+_OWN_HUE = 24  # and a faint drawn route from a pale wall anywhere
 _LEAST_TILES = 12
 _HAIRLINE = 2  # pixels across an axis or a grid line of a plot
 _BLOCK = 4 * _HAIRLINE  # the least width of walls and corridors that such lines are no part of
@@ -129,7 +130,7 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
         pieces = np.count_nonzero(_piece_sizes(road) >= least / 2)
         clear = ~paint
         if shades.strays is not None:
-            clear &= ~(grown(paint, _FRINGE) & (shades.strays > _TINGE))
+            clear &= shades.strays <= np.where(grown(paint, _FRINGE), _TINGE, _OWN_HUE)
         for level in map(shades.level, _PALE_INKS):
             strict = road & ~_with_pale_lines(plain, (shades.grey < level) & clear, thickness)
             strict = strict if (strict == road).all() else without_grid_lines(strict)
