@@ -412,8 +412,8 @@ def test_a_letter_beside_the_maze_does_not_hide_two_dark_dots(cli):
 
 
 def test_a_short_route_from_an_opening_is_no_arrow(cli):
-    grid = np.zeros((5, 11), bool)
-    grid[1, :-1] = grid[3, 1:] = grid[2, 8] = True
+    grid = np.zeros((5, 6), bool)
+    grid[1] = grid[3, 1:-1] = grid[2, 1] = True
     image = Image.fromarray(grid.repeat(12, 0).repeat(12, 1)).convert("RGB")
     ImageDraw.Draw(image).line([(6, 18), (48, 18)], "blue", 2)
     assert "may mark an end" in steps_in(cli, image)
