@@ -144,7 +144,7 @@ def _write(plane: Plane, top: int, band: NDArray[Any], wall: float) -> None:
 
 def pack(cells: Any, wall: float = 0, workers: int | None = 1) -> Plane:
     """Return the plane of any 2-D array-like of numbers."""
-    if type(cells) is not np.ndarray and stores.is_large_store(cells):
+    if stores.is_large_store(cells):
         check_shape(tuple(cells.shape))
         areas = ((band, slice(None)) for band in store_bands(cells))
         return pack_bands(cells.shape, (as_numbers(stores.read(cells, a)) for a in areas), wall)

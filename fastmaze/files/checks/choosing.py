@@ -17,7 +17,7 @@ _BOTH = (
 )
 _LISTED = 5  # openings
 _NEAR_OPENING = 4  # of its widths: a mark so near points at it
-_ARROW = 3  # of its widths: longer colour there is a route that ends elsewhere
+LONGEST_ARROW = 3  # times the width of its opening or corridor; longer colour is a drawn route
 
 
 class UnknownEndsError(ValueError):
@@ -38,7 +38,7 @@ def _openings_near(outline: Outline, cells: Any, reach: float) -> NDArray[np.int
 def _is_at_openings(outline: Outline, spot: NDArray[np.intp]) -> bool:
     """Say whether a patch of colour is an arrow in one opening, or a route between two."""
     near = outline.openings[_openings_near(outline, spot, 0.75), 1]
-    return len(near) > 1 or bool((np.ptp(spot, axis=0).max() < _ARROW * near).any())
+    return len(near) > 1 or bool((np.ptp(spot, axis=0).max() < LONGEST_ARROW * near).any())
 
 
 def without_strays(reading: Reading, outline: Outline) -> Reading:

@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from fastmaze.files.checks.choosing import LONGEST_ARROW
 from fastmaze.files.checks.outline import Flags
 from fastmaze.files.corridors import corridor_width
 from fastmaze.files.pictures.end_marks import Ground, Patch, length, patches_of, width
@@ -17,7 +18,6 @@ _STANDS_OUT = 7.5  # standard deviations of the chroma along the walls
 _ROUNDING = 0.5  # the least variance of a chroma
 _CLIPPING = 0.045  # of the change in chroma from floor to wall, by which it may be off that way
 _SAMPLE = 1 << 15  # pixels
-_ROUTE = 3  # corridors; a longer patch is no arrow
 _FOLLOWED = 0.97  # of a drawn route; the rest may be smears
 _MOST_ISLANDS = 1 << 10
 
@@ -67,7 +67,7 @@ def find(shades: Shades, ground: Ground, marked: Flags, rough: bool, faint: bool
 
 
 def is_route(patch: Patch, corridor: int) -> bool:
-    return length(patch) > _ROUTE * corridor
+    return length(patch) > LONGEST_ARROW * corridor
 
 
 def belies(drawn: Patch, maze: Maze, most_steps: float) -> bool:

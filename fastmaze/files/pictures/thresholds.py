@@ -130,7 +130,8 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
         pieces = np.count_nonzero(_piece_sizes(road) >= least / 2)
         clear = ~paint
         if shades.strays is not None:
-            clear &= shades.strays <= np.where(grown(paint, _FRINGE), _TINGE, _OWN_HUE)
+            clear &= ~(grown(paint, _FRINGE) & (shades.strays > _TINGE))
+            clear &= shades.strays <= _OWN_HUE
         for level in map(shades.level, _PALE_INKS):
             strict = road & ~_with_pale_lines(plain, (shades.grey < level) & clear, thickness)
             strict = strict if (strict == road).all() else without_grid_lines(strict)

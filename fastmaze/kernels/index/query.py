@@ -170,9 +170,9 @@ def _meet(
             best, one, other = forth.slack[u(rank)] + back.slack[u(rank)], rank, rank
     ones, others = forth.reached[forth_below:forth_count], back.reached[back_below:back_count]
     if ones.size and others.size:
-        found = _through_table(index.hierarchy, forth, back, ones, others, best, spare)
-        if found[0] > best:
-            best, one, other = found
+        slack, first, last = _through_table(index.hierarchy, forth, back, ones, others, best, spare)
+        if slack > best:
+            best, one, other = slack, first, last
     for i in range(forth_count):
         forth.slack[u(forth.reached[u(i)])] = 0
     for i in range(back_count):

@@ -10,7 +10,8 @@ from fastmaze.kernels.support.layout import (
     NEXT_ROW,
     Grid,
     Words,
-    bit_at,
+    neighbours_in_row,
+    road_position,
     row_and_col,
 )
 
@@ -51,8 +52,8 @@ def _joins(grid: Grid, row: int, origin: int, stride: int) -> tuple[int, int]:
         return here & shift_down(here, 1), here & road[u(first + pitch)]
     across = down = 0
     for half in range(pitch):
-        here, beyond = road[u(first + half)], road[u(first + half + 1)]
-        onwards = (shift_down(here, 1) | beyond << 63) & (shift_down(here, 2) | beyond << 62)
+        here, (_, right) = road[u(first + half)], neighbours_in_row(road, first + half)
+        onwards = right & (shift_down(here, 2) | road[u(first + half + 1)] << 62)
         below = road[u(first + half + pitch)] & road[u(first + half + 2 * pitch)]
         across |= _every_other(shift_down(here & onwards, left)) << 32 * half
         down |= _every_other(shift_down(here & below, left)) << 32 * half
@@ -80,7 +81,7 @@ def to_rooms(cell: int, origin: int, stride: int) -> int:
 def node_at(grid: Grid, cell: int, origin: int, stride: int, side: int) -> int:
     """Return the node of a cell that is at most a step outside the grid, or -1 if it is wall."""
     row, col = row_and_col(cell + NEXT_ROW)
-    if not bit_at(grid.road, (MARGIN + row - 1) * 64 * grid.pitch + col):
+    if road_position(grid.road, grid.height, grid.width, row - 1, col) < 0:
         return -1
     row, col = row_and_col(cell - origin)
     return (row >> stride - 1) * side + (col >> stride - 1)
