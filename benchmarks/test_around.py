@@ -61,7 +61,7 @@ def test_flows(timed, solver):
     grids, _, goals = data_set()
     runs = {
         "fastmaze": lambda: fm.flows(grids, goals, workers=1).cost[:LOOPED].copy(),
-        "tcod": lambda: list(map(tcod_field, grids[:LOOPED], goals)),
+        "tcod": lambda: list(map(tcod_field, grids[:LOOPED], goals[:LOOPED], strict=True)),
     }
     per = COUNT if solver == "fastmaze" else LOOPED
     fields = timed(TABLE, "flows at 21², for one maze", solver, runs[solver], per=per)

@@ -108,7 +108,7 @@ def _checked(kind: str, shape: Any, options: dict[str, Any]) -> tuple[Shape, _Re
         )
     try:
         height, width = map(operator.index, shape)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"shape must be two integers, (rows, cols), not {shape!r}") from None
     if min(height, width) < 3:
         raise ValueError(f"a generated maze is at least 3x3, not {height}x{width}")

@@ -73,14 +73,14 @@ class Maze:
         """Where its cells lie in the world, if it is a map."""
         return self._frame
 
-    def _changed_to(self, plane: Plane) -> "Maze":
+    def _changed_to(self, plane: Plane) -> Maze:
         """An end that has become wall is dropped."""
         ends = (end if end and plane.is_road(end) else None for end in (self.start, self.goal))
         if "fences" in self.plane.derived:
             plane.derived["fences"] = self.plane.derived["fences"]
         return Maze(plane, *ends, frame=self.frame)
 
-    def with_cells(self, cells: CellsLike, road: bool | ArrayLike) -> "Maze":
+    def with_cells(self, cells: CellsLike, road: bool | ArrayLike) -> Maze:
         """Return a new maze with some cells opened or walled. `road` may have a flag for each.
 
         >>> np.asarray(Maze([[1, 0, 1]]).with_cells([(0, 1)], True)).tolist()
@@ -88,7 +88,7 @@ class Maze:
         """
         return self._changed_to(reshaping.with_cells(self.plane, cells, road))
 
-    def with_clearance(self, radius: float) -> "Maze":
+    def with_clearance(self, radius: float) -> Maze:
         """Return a new maze of the cells that are more than `radius` from every wall.
 
         That is measured in cells, from centre to centre. Outside the grid is wall.

@@ -123,7 +123,7 @@ class Routes(Sequence[Route | None]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence):
             return NotImplemented
-        return len(self) == len(other) and all(map(operator.eq, self, other))
+        return len(self) == len(other) and all(map(operator.eq, self, other, strict=True))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Routes, (self.cells, self.offsets, self.costs, self.errors)

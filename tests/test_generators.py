@@ -128,7 +128,7 @@ def test_random_ends_are_different_and_joined(kind, options):
     assert (starts != goals).any(axis=1).all()
     assert len(np.unique(starts, axis=0)) > 80
     later = fm.generate_stack(kind, (25, 31), 800, seed=105, workers=1, **given)
-    assert all(map(np.array_equal, later, (grids[100:], starts[100:], goals[100:])))
+    assert all(map(np.array_equal, later, (grids[100:], starts[100:], goals[100:]), strict=True))
 
 
 def test_stacks_that_are_empty_or_cannot_be():

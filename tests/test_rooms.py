@@ -27,7 +27,9 @@ def underscores(grid, width=1):
     lines = posts(grid, " ", width, dash="_")
     pairs = zip(["", *lines[1::2]], lines[::2], strict=True)
     size = max(map(len, lines))
-    return ["".join(map(max, bars.ljust(size), floor.ljust(size))) for bars, floor in pairs]
+    return [
+        "".join(map(max, bars.ljust(size), floor.ljust(size), strict=True)) for bars, floor in pairs
+    ]
 
 
 def boxes(grid, width=1, spaced=False):

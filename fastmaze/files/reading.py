@@ -33,7 +33,7 @@ class Hints(NamedTuple):
     open_margin: bool | None = None
     threshold: int | None = None
 
-    def checked(self) -> "Hints":
+    def checked(self) -> Hints:
         for name in ("light_walls", "open_margin"):
             if (value := getattr(self, name)) not in (None, False, True):
                 raise TypeError(f"{name} must be true, false or None, not {value!r}")
@@ -45,7 +45,7 @@ class Hints(NamedTuple):
 class Other(NamedTuple):
     """Another way to read a file."""
 
-    reading: "Reading"
+    reading: Reading
     doubt: str  # the error, if it has a different answer
     tolerance: float = 0  # the share by which lengths may differ; if negative, any route is a doubt
     repairs: Callable[[Route], bool] | None = None  # whether to trust its route, where we have none
@@ -80,11 +80,11 @@ class Reading:
     swap: str = ""  # how to say that they are
     other_ends: str = ""  # why its openings may not be its ends
     unsure: str = ""  # why it cannot be trusted until an answer has been checked
-    with_margin: Callable[[], "Reading"] | None = None  # if blank space round it was dropped
+    with_margin: Callable[[], Reading] | None = None  # if blank space round it was dropped
     fallbacks: Others = lambda trial: ()  # see `settling`
     rivals: Others = lambda trial: ()
 
-    def doubting(self, fallbacks: Others, rivals: Others = lambda trial: ()) -> "Reading":
+    def doubting(self, fallbacks: Others, rivals: Others = lambda trial: ()) -> Reading:
         """Return this reading with more others, after those that it has."""
         return replace(
             self,

@@ -1,6 +1,7 @@
 """`Moves`: which moves are allowed and what they cost, checked and in a form that kernels read."""
 
 from collections.abc import Callable
+from functools import cached_property
 from statistics import geometric_mean
 from typing import Any, NamedTuple, NoReturn, cast
 
@@ -14,7 +15,6 @@ from fastmaze.kernels.weighted.lanes import KINDS
 from fastmaze.kernels.weighted.prices import ENTERED
 from fastmaze.kernels.weighted.survey import narrow, survey, survey_each
 from fastmaze.runtime import memory
-from fastmaze.runtime.lazy import lazy
 from fastmaze.runtime.threads import map_in_threads
 
 MAX_COST = 1e288  # any route's total is then finite
@@ -119,7 +119,7 @@ class Surveyed:
     def __init__(self, real: Floats, width: int) -> None:
         self.real, self.width = real, width
 
-    @lazy
+    @cached_property
     def doubles(self) -> NDArray[np.float64]:
         return flatten(self.real.flat, np.float64)
 
@@ -135,7 +135,7 @@ class Costs(Surveyed):
                 f"costs must have the maze's shape, {plane.shape}, not {self._values.shape}"
             )
 
-    @lazy
+    @cached_property
     def whole(self) -> NDArray[np.uint8] | None:
         return _as_bytes(self._plane, self._values)
 
@@ -143,8 +143,8 @@ class Costs(Surveyed):
     def is_whole(self) -> bool:
         return self.whole is not None
 
-    @lazy
-    def real(self) -> Floats:
+    @cached_property
+    def real(self) -> Floats:  # type: ignore[override]
         flat = flatten(self._values, readable_dtype(self._values.dtype))
         if isinstance(self._written, np.ndarray) and memory.may_overlap(self._written, flat):
             flat = flatten(flat, flat.dtype, copy=True)
@@ -190,7 +190,7 @@ def as_flag(value: Any, name: str) -> bool:
 def as_spacing(spacing: Any, shapes: list[tuple[int, ...]], wanted: str) -> NDArray[np.float64]:
     try:
         sizes = np.array(spacing, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"spacing must be {wanted}, not {spacing!r}") from None
     if sizes.shape not in shapes:
         raise ValueError(f"spacing must be {wanted}, not of shape {sizes.shape}")

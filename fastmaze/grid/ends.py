@@ -38,7 +38,7 @@ def as_cell(cell: Any, name: str) -> Cell:
             row, col = cell
             if type(row) is not bool and type(col) is not bool:
                 return index(row), index(col)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise TypeError(f"{name} must be two integers, (row, col), not {cell!r}")
 
@@ -62,7 +62,7 @@ def as_cells(cells: Any, name: str, axes: int = 2) -> NDArray[np.int64]:
 
 
 def check_inside(cell: tuple[int, ...], shape: tuple[int, ...], name: str) -> None:
-    if min(cell) < 0 or not all(map(lt, cell, shape)):
+    if min(cell) < 0 or not all(map(lt, cell, shape, strict=True)):
         names = _NAMES[len(shape)]
         ranges = (
             f"{axis} from 0 to {side - 1}"

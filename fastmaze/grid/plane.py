@@ -80,11 +80,11 @@ class Plane:
     def open_rows(self, band: slice) -> None:
         open_rows(self.words, self.shape[1], *band.indices(self.shape[0])[:2])
 
-    def copy(self) -> "Plane":
+    def copy(self) -> Plane:
         memory.require(self.words.nbytes, "a copy of the maze")
         return Plane(self.shape, self.words.copy())
 
-    def transposed(self) -> "Plane":
+    def transposed(self) -> Plane:
         turned = Plane(self.shape[::-1])
         transpose(self.words, *self.shape, turned.words)
         return turned

@@ -4,13 +4,13 @@ import contextlib
 import mmap
 import os
 import pickle
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.runtime import memory
-from fastmaze.runtime.lazy import lazy
 
 HELD_CELLS = 1 << 22  # a store of no more cells is simply read whole
 _SAMPLED = 64
@@ -67,7 +67,7 @@ class Mapped:
         self.array[area] = values
         self._drop_pages()
 
-    @lazy
+    @cached_property
     def name(self) -> tuple[Any, ...] | None:
         """What maps it again, if it is a whole map and its file still has the same cells.
 

@@ -1,7 +1,7 @@
 """`Terrain`: a raster of costs, with its own rules for moving over it."""
 
 import numbers
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -22,7 +22,6 @@ from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Plane, Shape, bands, check_shape
 from fastmaze.kernels.weighted.prices import ACROSS, BOTH, DOWN
 from fastmaze.runtime import memory
-from fastmaze.runtime.lazy import lazy
 
 WALLS = "a cell whose cost is NaN, inf, masked or nodata"
 _MAX_COST = 1e270  # any route's total is then finite
@@ -136,7 +135,7 @@ class Terrain:
             self._held = _checked(stores.read(costs, np.s_[:, :]), self.nodata)
             self.store, self.nodata = _Walled(*self._held), None
 
-    @lazy
+    @cached_property
     def _held(self) -> tuple[Plane, Floats]:
         """A store, for the calls whose own results take more memory than it does."""
         return _checked(whole(self.store, self.nodata), None)
@@ -145,7 +144,7 @@ class Terrain:
     def plane(self) -> Plane:
         return self._held[0]
 
-    @lazy
+    @cached_property
     def moves(self) -> Moves:
         costs = Surveyed(self._held[1], self.shape[1])
         return Moves(self.diagonal, costs, self.cut_corners, BOTH, 1, self.half_lengths.ravel())

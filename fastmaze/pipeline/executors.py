@@ -54,7 +54,7 @@ class _Processes(Executor):
         try:
             pipe.send((function, arguments))
             return pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise OSError(
                 "a worker was killed, perhaps for lack of memory; the same command goes on from "
                 "here, and --workers 1 needs the least"

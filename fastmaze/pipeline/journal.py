@@ -59,7 +59,7 @@ def _records(output: str, options: Options) -> Iterator[Record | None]:
         for number, line in enumerate(lines, 1):
             try:
                 record = json.loads(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 cut = not line.endswith(b"\n") and _OPENING.startswith(line[: len(_OPENING)])
                 if cut or line.isspace():
                     yield None

@@ -45,7 +45,7 @@ def _chunks(jobs: Iterable[Job]) -> Iterator[list[Job]]:
 
 def stream(
     jobs: Iterable[Job], options: Options, executor: Executor | None, window: int = CHUNKS_IN_FLIGHT
-) -> Generator[Record, None, None]:
+) -> Generator[Record]:
     """Yield a record for each job, with at most `window` chunks sent and not yet yielded."""
     if executor is None:
         for job in jobs:
@@ -90,10 +90,10 @@ def stream(
 def solve_files(
     files: Iterable[str | os.PathLike[str] | Mapping[str, Any]],
     *,
-    start: "CellLike | str | None" = None,
-    goal: "CellsLike | str | None" = None,
-    start_xy: "ArrayLike | None" = None,
-    goal_xy: "ArrayLike | None" = None,
+    start: CellLike | str | None = None,
+    goal: CellsLike | str | None = None,
+    start_xy: ArrayLike | None = None,
+    goal_xy: ArrayLike | None = None,
     approach: bool = False,
     radius: float | None = None,
     terrain: bool = False,
@@ -105,7 +105,7 @@ def solve_files(
     threshold: int | None = None,
     dfs: bool = False,
     diagonal: bool = False,
-    costs: "ArrayLike | os.PathLike[str] | None" = None,
+    costs: ArrayLike | os.PathLike[str] | None = None,
     cells: bool = False,
     executor: Executor | None = None,
 ) -> Iterator[Record]:

@@ -8,12 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
 
 from fastmaze.kernels.support.interrupts import cancel_on
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _default: ContextVar[int | None] = ContextVar("workers", default=None)
 
@@ -45,7 +41,7 @@ def worker_count(workers: int | None) -> int:
     return operator.index(workers)
 
 
-def map_in_threads(
+def map_in_threads[Task, Result](
     function: Callable[[Task], Result], tasks: Sequence[Task], workers: int | None
 ) -> list[Result]:
     """Do tasks on this thread and on helpers. Return the results, or raise the earliest error.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +15,6 @@ from fastmaze.kernels.support import fused, loops
 from fastmaze.kernels.support.compiler import entry_point, fixed_types
 from fastmaze.kernels.support.protocol import Outcome, Search, Trace
 from fastmaze.kernels.weighted import walks
-from fastmaze.runtime.lazy import lazy
 
 # The route of the classic solver; only whether there is a route; a cheapest one; every total; or
 # the cells within reach that are closest to the goal.
@@ -56,7 +56,7 @@ class Engine:
     planes: int = 1  # of marks
     depth: int = 1  # of stack, as a multiple of the usual
 
-    @lazy
+    @cached_property
     def once(self) -> Search:
         """The search, with its types fixed by the first call."""
 
@@ -66,13 +66,13 @@ class Engine:
 
         return first_call
 
-    @lazy
+    @cached_property
     def write(self) -> Trace:
         """The trace, without numba's look at its types."""
         words = np.empty(0, np.int64)
         return entry_point(self.trace, words, 0, words)
 
-    def or_else(self, other: "Engine") -> "Engine":
+    def or_else(self, other: Engine) -> Engine:
         """Return an engine that falls back on `other` in compiled code."""
         search, trace = loops.or_else(
             sample.judge, self.grounds, self.search, self.trace, other.search, other.trace
@@ -88,15 +88,15 @@ class Engine:
             depth=max(self.depth, other.depth),
         )
 
-    @lazy
+    @cached_property
     def over_many(self) -> Callable[..., tuple[int, int]]:
         return fixed_types(loops.over_many(self.search, self.trace, loops.same_rules))
 
-    @lazy
+    @cached_property
     def over_own_costs(self) -> Callable[..., tuple[int, int]]:
         return fixed_types(loops.over_many(self.search, self.trace, walks.rules_of))
 
-    @lazy
+    @cached_property
     def at_once(self) -> Callable[..., Any]:
         """The one call that answers for a tiny array."""
         room = np.empty(0, np.int64)

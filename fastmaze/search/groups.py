@@ -80,7 +80,7 @@ class Groups:
             try:
                 maze = self._queries.maze_of(index)
                 chosen = engine, _ = self.check(index, maze)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 continue
             if waiting and (has_costs or words + maze.plane.words.size > _GROUP_CELLS >> 6):
                 yield range(first, index), [self._joined(*parts) for parts in waiting.values()]

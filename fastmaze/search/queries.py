@@ -92,7 +92,7 @@ class _Ends:
         try:
             cells = as_cells(self.given, f"{name}s")
             self.table, self.is_many = cells.reshape(-1, 2), cells.ndim == 2
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             listed = isinstance(self.given, list | tuple)
             if not listed or not any(item is None or _is_nested(item) for item in self.given):
                 raise

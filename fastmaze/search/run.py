@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,8 +36,6 @@ from fastmaze.search.groups import Group
 from fastmaze.search.plan import plan_all, plans_between
 from fastmaze.search.route_buffer import RouteBuffer
 
-Result = TypeVar("Result")
-
 _INT32, _INT64, _CODES = np.dtype(np.int32), np.dtype(np.int64), "?BbHhIiLlQqfd"
 _UNKEPT = Route(np.empty((0, 2), np.int32), math.nan)  # stands for a route that is known to exist
 _FILL_ITEMS = 1 << 21  # Ctrl-C and other threads get in between fills of this size
@@ -55,7 +53,9 @@ class NoRoomError(Exception):
     """An attempt filled its stack."""
 
 
-def with_scratch(mark_words: int, stack_words: int, attempt: Callable[[Work], Result]) -> Result:
+def with_scratch[Result](
+    mark_words: int, stack_words: int, attempt: Callable[[Work], Result]
+) -> Result:
     """Make an attempt until it has room. After any other error, the marks are not fit to keep."""
     borrowed = scratch.borrow(mark_words, stack_words)
     while True:

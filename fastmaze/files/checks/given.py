@@ -32,7 +32,7 @@ def _listed(given: Any) -> list[Any]:
 def _point(point: Any) -> tuple[float, float]:
     try:
         x, y = map(float, point)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"a point must be two numbers, (x, y), not {point!r}") from None
     return x, y
 

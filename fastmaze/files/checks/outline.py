@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.maze import Maze
-from fastmaze.runtime.lazy import lazy
 
 Flags = NDArray[np.bool_]
 Steps = NDArray[np.intp]
@@ -26,7 +26,7 @@ class Outline:
     walled: bool  # whether it is a maze's outer wall, and not just where the obstacles end
     may_be_walled: bool = False  # if not, whether a route round it should be doubted
 
-    @lazy
+    @cached_property
     def _runs(self) -> NDArray[np.intp]:
         steps = np.concatenate([self.is_open[-1:], self.is_open])
         changes = np.flatnonzero(steps[1:] != steps[:-1])
@@ -36,7 +36,7 @@ class Outline:
         runs[:, 1] -= runs[:, 0]
         return runs
 
-    @lazy
+    @cached_property
     def openings(self) -> NDArray[np.intp]:
         """Return the first step and the length of each way in."""
         lengths = self._runs[:, 1]

@@ -6,6 +6,7 @@ have another. Either the answer stands, or a fallback repairs it, or the error n
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -14,7 +15,6 @@ from fastmaze.files.reading import Other, Reading
 from fastmaze.grid.ends import Cell, EndOnWallError
 from fastmaze.maze import Maze
 from fastmaze.route import Route
-from fastmaze.runtime.lazy import lazy
 from fastmaze.search.around import nearest
 from fastmaze.search.single import shortest_path
 
@@ -54,18 +54,18 @@ class Trial:
         except (choosing.UnknownEndsError, EndOnWallError) as error:
             self.maze, self.error = self.reading.maze, error.with_traceback(None)
 
-    @lazy
+    @cached_property
     def shortest(self) -> Route | None:
         return None if self.error else shortest_path(self.maze)
 
-    @lazy
+    @cached_property
     def route(self) -> Route | None:
         """The answer of the search that the user asked for."""
         if self.error or not self._search:
             return self.shortest
         return self._search(self.maze, self.goals)
 
-    def of(self, reading: Reading) -> "Trial":
+    def of(self, reading: Reading) -> Trial:
         """Try the same ends and search on another reading."""
         return Trial(reading, *self._ends, self._search)
 

@@ -56,7 +56,9 @@ def _sorted_out(wall: Flags) -> _Walls:
     apart = ((boxes[:, :2] >= boxes[main, 2:]) | (boxes[:, 2:] <= boxes[main, :2])).any(axis=1)
     is_main, is_straight = np.arange(count) == main, 4 * sides.min(axis=1) < sides.max(axis=1)
     # A line as long as the maze, and a corridor from it, is a side that two openings cut off.
-    corridor = corridor_width(Maze(~wall[tuple(map(slice, boxes[main, :2], boxes[main, 2:]))]))
+    corridor = corridor_width(
+        Maze(~wall[tuple(map(slice, boxes[main, :2], boxes[main, 2:], strict=True))])
+    )
     gaps = np.maximum(boxes[:, :2] - boxes[main, 2:], boxes[main, :2] - boxes[:, 2:]).max(axis=1)
     is_flush = (abs(boxes - boxes[main]) <= corridor // 4).reshape(-1, 2, 2).all(axis=1).any(axis=1)
     apart &= ~(is_flush & (abs(gaps - corridor) <= corridor // 4))

@@ -23,7 +23,7 @@ _TOO_SMALL = 3  # a grid with no side longer than this is nearly all border, and
 def _is_closed_maze(reading: Reading) -> bool:
     edge = outline.border(reading.maze)
     closed = edge.walled and len(edge.openings) <= 2
-    return closed and sampled_rows(reading.maze).mean() >= _LEAST_ROAD
+    return closed and bool(sampled_rows(reading.maze).mean() >= _LEAST_ROAD)
 
 
 def _has_outer_wall(trial: Trial) -> bool:

@@ -37,7 +37,7 @@ def _number(settings: dict[str, Any], key: str, default: float | None = None) ->
     try:
         if 0 <= float(value) <= 1:
             return float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     found = "missing" if value is None else repr(value) if np.isscalar(value) else "not a number"
     raise ValueError(f"its '{key}' must be a number from 0 to 1, but is {found}")
@@ -47,7 +47,7 @@ def _frame(settings: dict[str, Any], shape: Any) -> Frame | None:
     """The origin is the bottom left corner of the picture, and the angle that it is turned by."""
     try:
         size, (x, y, turn) = float(settings["resolution"]), map(float, settings["origin"])
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         return None
     if not (size > 0 and math.isfinite(size + x + y + turn)):
         return None

@@ -242,7 +242,7 @@ def read(typed: list[str], hints: Hints, odd_wall: str = "") -> Reading:
         check_limit(height * width, MAX_CELLS, "cells")
         kinds = np.pad(kinds, edges, constant_values=FLOOR)
         rows = [""] * edges[0][0] + [" " * edges[1][0] + row for row in rows] + [""] * edges[0][1]
-    notes, has_odd = typed[: numbers[0] - 1] + typed[numbers[-1] :], kinds.max() >= UNKNOWN
+    notes, has_odd = typed[: numbers[0] - 1] + typed[numbers[-1] :], int(kinds.max()) >= UNKNOWN
     reading = with_ends(Maze(kinds), _marks(rows, kinds, usual, has_odd), notes)
     if has_odd and (ends := reading.starts + reading.goals):
         unsure = unsure if set(cells_of(kinds, UNKNOWN, 3)) - set(ends) else ""

@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 
 from fastmaze.kernels.support.cache import KernelCache, digest
 from fastmaze.kernels.support.helpers import Compiled, helper
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime a kernel cannot allocate, and no loop counts references.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -24,14 +22,14 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
     dispatcher: Any = Compiled(function, targetoptions={"nogil": True, **_OPTIONS})
     dispatcher._cache = KernelCache(function)
     return dispatcher
 
 
-def kernel_round(*inner: Any) -> Callable[[Function], Function]:
+def kernel_round[Function: Callable[..., Any]](*inner: Any) -> Callable[[Function], Function]:
     """Compile a closure over the `inner` kernels and integers, with its own name in the cache."""
 
     def decorate(function: Function) -> Function:
@@ -64,16 +62,16 @@ def fixed_types(dispatcher: Any) -> Callable[..., Any]:
     return call
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that only kernels call, into each of its callers."""
     return helper(function, forceinline=True, **_OPTIONS)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that only kernels call, and that need not be inlined."""
     return helper(function, forceinline=False, **_OPTIONS)
 
 
-def template(function: Function) -> Function:
+def template[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a loop that takes other kernels as arguments. Its callers can still be cached."""
     return numba.jit(inline="always", **_OPTIONS)(function)

@@ -60,7 +60,8 @@ class _Search:
         """Without an `out` to fill, it is for a route, whose totals must always rise."""
         written = (1, 1) if out is None else stores.chunk_shape(out)
         down, across = (
-            scale * side for side in map(_side, stores.chunk_shape(terrain.store), written)
+            scale * side
+            for side in map(_side, stores.chunk_shape(terrain.store), written, strict=True)
         )
         self.terrain, self.workers, self._lift = terrain, workers, int(out is None)
         self.tiling = Tiling(terrain.shape, (down, across))
@@ -75,7 +76,7 @@ class _Search:
         self._unmade = (Memo(cells, dtype) for _ in range(room // (cells * (8 + dtype.itemsize))))
         self._spare: list[Memo] = []
         self._memos: dict[Place, Memo] = {}
-        larger = math.prod(map(min, (_GROWTH * down, _GROWTH * across), terrain.shape))
+        larger = math.prod(map(min, (_GROWTH * down, _GROWTH * across), terrain.shape, strict=True))
         self._may_grow = (
             workers.share_memory
             and _BYTES_A_CELL * larger * min(workers.width, 4) < memory.available_bytes()

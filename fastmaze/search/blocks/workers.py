@@ -33,7 +33,7 @@ class Workers:
         buffers: list[Any] = []
         try:
             size = len(pickle.dumps(store, 5, buffer_callback=buffers.append))
-        except (TypeError, AttributeError, pickle.PicklingError):
+        except TypeError, AttributeError, pickle.PicklingError:
             return False
         size += sum(buffer.raw().nbytes for buffer in buffers)
         return size < _HANDLE_BYTES and not isinstance(store, np.ndarray)
