@@ -390,6 +390,49 @@ def test_a_broad_route_over_thin_walls_is_never_misread(cli, seed, colour):
     assert isinstance(steps, str) or steps == pytest.approx(clean, rel=0.15)
 
 
+def drawn_on(grid, wall, corridor, colour, width):
+    sizes = np.resize([wall, corridor], len(grid))
+    image = Image.fromarray(np.pad(grid.repeat(sizes, 0).repeat(sizes, 1), 9, constant_values=1))
+    route = fm.shortest_path(grid, (0, 1), (len(grid) - 1, len(grid) - 2))
+    painted, at = image.convert("RGB"), sizes.cumsum() - sizes // 2 + 8
+    ImageDraw.Draw(painted).line(at[route.cells[:, ::-1]].ravel().tolist(), colour, width)
+    return image, painted
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("colour", ["magenta", "#4080ff", "#e06060"])
+def test_a_broad_blurred_route_is_no_shadow_and_hides_no_wall(cli, seed, colour):
+    clean, image = drawn_on(opened_maze(15, seed), 2, 17, colour, 15)
+    blurred = image.filter(ImageFilter.GaussianBlur(1))
+    assert steps_in(cli, blurred) == pytest.approx(steps_in(cli, clean), rel=0.1)
+
+
+def test_a_gap_in_a_faint_noisy_wall_is_a_doubt_that_a_threshold_settles(cli):
+    def noisy(grid):
+        greys = 150 + 90 * np.asarray(drawn_on(grid, 1, 12, "red", 1)[0])
+        return Image.fromarray(np.random.default_rng(0).normal(greys, 1.5).astype(np.uint8))
+
+    whole, broken = opened_maze(15), opened_maze(15)
+    assert steps_in(cli, noisy(whole)) == steps_in(cli, drawn_on(whole, 1, 12, "red", 1)[0])
+    broken[1:-1, 7] = True
+    (grey,) = re.findall(r"flaw.*--threshold (\d+)", steps_in(cli, noisy(broken)))
+    clean = steps_in(cli, drawn_on(broken, 1, 12, "red", 1)[0])
+    assert steps_in(cli, noisy(broken), "--threshold", grey) == clean
+
+
+@pytest.mark.parametrize("colour", ["green", "darkgreen"])
+def test_the_middle_of_a_blurred_mark_is_road(colour):
+    image = marked(marks=(colour, "red"), thin=True).filter(ImageFilter.GaussianBlur(1.1))
+    assert_joins_the_marks(load(image))
+
+
+def test_a_tiny_mark_in_the_walls_own_hue_is_not_overruled(cli):
+    image = marked("darkgreen", marks=(), thin=True)
+    for middle, colour in ((88, "green"), (184, "red")):
+        ImageDraw.Draw(image).circle((middle, middle), 1.5, colour)
+    assert load(image.filter(ImageFilter.GaussianBlur(0.8))).start in (None, (88, 88))
+
+
 def test_a_route_in_the_walls_own_hue_is_not_taken_for_a_wall(cli):
     pixels = np.array(solved("blue", 6))
     pixels[~pixels.any(axis=2)] = ImageColor.getrgb("navy")
@@ -485,7 +528,7 @@ def test_thick_light_walls_on_a_dark_page(cli):
     assert steps_in(cli, image) == steps_in(cli, Image.fromarray(road))
     for middle, colour in ((45, "green"), (225, "red")):
         ImageDraw.Draw(image).circle((middle, middle), 4, colour)
-    assert "--light-walls" in steps_in(cli, image)
+    assert steps_in(cli, image) == steps_in(cli, image, "--light-walls") > 360
 
 
 def test_a_grey_obstacle_among_black_ones_is_a_doubt(cli):

@@ -77,6 +77,7 @@ class Reading:
     stamped: bool = False  # `save` wrote it, so nothing needs working out
     has_paint: bool = False  # colour that is neither wall nor floor
     marks_on_walls: bool = False  # a sign that wall and floor are the other way round
+    marks_fit_walls: bool = False  # and one that the walls are as wide as corridors should be
     swap: str = ""  # how to say that they are
     other_ends: str = ""  # why its openings may not be its ends
     unsure: str = ""  # why it cannot be trusted until an answer has been checked

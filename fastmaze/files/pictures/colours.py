@@ -12,20 +12,15 @@ from fastmaze.files.checks.outline import Flags
 from fastmaze.files.checks.settling import Trial
 from fastmaze.files.checks.swapping import EITHER
 from fastmaze.files.corridors import corridor_width
-from fastmaze.files.pictures import end_marks, shades, spots, thresholds
+from fastmaze.files.pictures import end_marks, flaws, shades, spots, thresholds, unmixing
 from fastmaze.files.reading import Hints, Other, Reading, always
 from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 
 _FLAT_GREYS = 16  # with more, a picture has been smoothed, scanned or compressed
 _PALE_INK, _HEAVY_INK = 0.3, 0.7  # of the way from floor to wall
-_THIN = 3  # pixels across a wall that colour beside it can erase
 _GRAZING = 0.2  # of the way round a mark; in a dead end that it fills, a quarter is road
 _SAME_ROUTE = 0.15  # walls that grow by their fringe change a length by up to this share
-
-
-def _thickness(trial: Trial) -> int:
-    return corridor_width(Maze(~np.asarray(trial.maze)))
 
 
 class Palette:
@@ -41,6 +36,7 @@ class Palette:
         self._marked, self._paint, self._tinged = np.zeros((3, *grey.shape), bool)
         self._marks: list[list[end_marks.Patch]] = [[], []]
         self._spots: list[end_marks.Patch] = []
+        self._other_ends = ""
         if strays is not None:
             self._sort_colours(strays)
         elif self._rough:
@@ -54,20 +50,27 @@ class Palette:
     def _sort_colours(self, strays: shades.Greys) -> None:
         paint = strays > shades.PAINT
         paint = thresholds.without_specks(paint) if self._rough else paint
-        wall = (self._shades.grey < self._pale) & ~paint
-        ground = self._ground(paint, wall)
+        ground = self._ground(paint, (self._shades.grey < self._pale) & ~paint)
         self._marks = end_marks.find(strays, ground)
+        if self._rough and end_marks.may_be_lost(self._marks, ground):
+            place = end_marks.middle((self._marks[1] or self._marks[0])[0])
+            self._other_ends = f"its colour at {place} may mark an end"
+        if self._other_ends or (self._rough and end_marks.are_smears(self._marks, ground)):
+            self._marks = [[], []]  # so they are spots, or part of a drawn route
         marks = self._marks[0] + self._marks[1]
         for patch in marks:
-            self._marked[*end_marks.with_fringe(patch, self._shades).T] = True
-        paint |= self._marked
-        if self._rough and paint.any():
-            self._tinged = thresholds.tinged_walls(self._shades, paint, wall)
-            for patch in marks:  # one that touches no wall is a valley of its own
-                self._tinged[*patch.T] &= end_marks.width(patch) >= ground.corridor - 2
-        self._paint = paint & ~self._tinged
+            self._marked[*patch.T] = True
         is_marked = all(self._marks) and all(map(ground.surrounds, marks))
-        self._spots = spots.find(self._shades, ground, self._marked, self._rough, not is_marked)
+        fringed = thresholds.grown_near(self._marked, thresholds.FRINGE)
+        self._spots = spots.find(self._shades, ground, fringed, self._rough, not is_marked)
+        self._paint = paint | self._marked
+        if self._rough and self._paint.any():
+            self._shades = unmixing.without_paint(self._shades, self._paint)
+            plain = self._shades.level(thresholds.PLAIN_INK)
+            self._tinged = self._paint & (self._shades.grey < plain)
+            for patch in marks:  # no wall runs through its middle
+                self._tinged[*patch.T] &= 2 * end_marks.offsets(patch, patch) >= ground.corridor - 3
+            self._paint &= ~self._tinged
 
     def _as_option(self, level: float) -> int:
         """Convert between the greys of the picture and those of its inverse."""
@@ -79,7 +82,7 @@ class Palette:
     def _reading(self, road: Flags) -> Reading:
         starts, goals = ([end_marks.middle(patch) for patch in patches] for patches in self._marks)
         reading = Reading(Maze(road), starts, goals, self._hints, self._picture, self._spots)
-        return replace(reading, drawn=True, rough=self._rough)
+        return replace(reading, drawn=True, rough=self._rough, other_ends=self._other_ends)
 
     def _ladder(self) -> Iterator[tuple[int, Flags]]:
         if self._hints.threshold is not None:
@@ -93,6 +96,7 @@ class Palette:
             if self._hints.threshold is None:
                 self._check_drawn_route(trial)
                 yield from self._paint_as_wall(trial, road)
+                self._check_for_flaws(trial, level)
                 # The strictest reading that has a route is right only if nothing paler blocks it.
                 for looser, wider in islice(self._ladder(), index + 1, index + 2) if index else ():
                     yield Other(self._reading(wider), self._unsure(level, looser), _SAME_ROUTE)
@@ -106,6 +110,9 @@ class Palette:
         reading = self._rung(0, level, road)
         reading.fallbacks = self._fallbacks
         reading.marks_on_walls = self._marks_lie_on_walls(road)
+        if marks := self._marks[0] + self._marks[1]:
+            thickness = corridor_width(Maze(wall := ~road))
+            reading.marks_fit_walls = all(end_marks.fits_in(p, wall, thickness) for p in marks)
         reading.has_paint = bool(self._paint.any())
         return reading
 
@@ -121,6 +128,7 @@ class Palette:
             yield Other(self._reading(swapped | self._tinged), EITHER)  # colour is road both ways
         if self._hints.threshold is None and not trial.error:
             self._check_drawn_route(trial)
+            self._check_for_flaws(trial, plain)
 
     def _unsure(self, strict: int, loose: int) -> str:
         return (
@@ -128,6 +136,13 @@ class Palette:
             f"--threshold {self._as_option(strict)}, and if not, "
             f"--threshold {self._as_option(loose)}"
         )
+
+    def _check_for_flaws(self, trial: Trial, level: int) -> None:
+        if self._rough and flaws.may_be_worn_through(trial, self._shades, self._paint):
+            raise ValueError(
+                "its walls are so thin that a gap in them may be a flaw of the picture; use a "
+                f"clearer one, or to trust the gaps, pass --threshold {self._as_option(level)}"
+            )
 
     def _paint_as_wall(self, trial: Trial, road: Flags) -> Iterator[Other]:
         """Colour or grey that touches neither end is no drawn route, so it may be an obstacle."""
@@ -148,16 +163,6 @@ class Palette:
             strict, loose = (greys[1] + self._shades.floor) / 2, (greys[0] + self._shades.wall) / 2
             doubt = self._unsure(strict, loose + 1).replace("pale lines", "coloured or grey parts")
             yield Other(self._reading(road & ~blocks), doubt, _SAME_ROUTE)
-
-    def _may_erase(self, patch: end_marks.Patch, trial: Trial) -> bool:
-        """Say whether the route leaves a mark by dark colour that lies where a thin wall would."""
-        if not (self._rough and trial.shortest):
-            return False
-        cells = trial.shortest.cells
-        cells = cells[self._marked[*cells.T] & (self._shades.grey[*cells.T] < self._pale)]
-        offsets, corridor = end_marks.offsets(cells, patch), corridor_width(trial.maze)
-        is_on_line = ((corridor - 1 < 2 * offsets) & (offsets < corridor)).any()
-        return bool(is_on_line) and _thickness(trial) <= _THIN
 
     def _check_drawn_route(self, trial: Trial) -> None:
         """A drawn route is a witness: where the answer departs from it, something was misread."""
@@ -183,7 +188,7 @@ class Palette:
         names, widest = ("start", "goal"), corridor_width(trial.maze) + 2
         for name, patches, end, other in zip(names, self._marks, ends, ends[::-1], strict=True):
             for patch in patches:
-                may_hide = end_marks.width(patch) > widest or self._may_erase(patch, trial)
+                may_hide = end_marks.width(patch) > widest
                 if not (other and may_hide and end_marks.hides_a_wall(patch, trial.maze, other)):
                     continue
                 if (patch == end).all(axis=1).any():

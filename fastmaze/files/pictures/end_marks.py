@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from fastmaze.files.checks.outline import Flags
 from fastmaze.files.corridors import corridor_width
-from fastmaze.files.pictures.shades import PAINT, Greys, Shades, off_blend
+from fastmaze.files.pictures.shades import PAINT, Greys
 from fastmaze.files.pictures.thresholds import grown, near
 from fastmaze.grid.ends import Cell
 from fastmaze.maze import Maze
@@ -21,6 +21,7 @@ _CHROMA = 40  # how far a mark's own channel stands above the other two
 _CLOSE_SHADE = 20  # as PAINT, for a solid mark that is nearly the colour of wall or floor
 _BLOB = 0.6  # of the square round it, filled by a dot
 _SPECK = 32  # times smaller than the largest patch
+_SMEAR = 4  # pixels across what compression makes of the walls' own colour
 _MOST_PATCHES = 64
 _MOST_MARKS = 8  # of one colour
 _MARK_SHARE = 0.25  # of the picture's side; anything longer is a drawn route, a wall or a floor
@@ -116,13 +117,33 @@ def find(strays: Greys, ground: Ground) -> list[list[Patch]]:
     return [[dot] for dot in (dots[::-1] if is_turned else dots)]
 
 
-def with_fringe(patch: Patch, shades: Shades) -> Patch:
-    """Add the pixels round a mark that look more like its blurred edge than like a wall's."""
-    cells = np.hstack([ring(patch, shades.grey.shape, reach) for reach in (1, 2, 3)]).T
-    around, own = (shades.pixels[tuple(at.T)].astype(np.float32) for at in (cells, patch))
-    wall, floor = shades.colours
-    is_fringe = off_blend(around, np.median(own, axis=0), floor) < off_blend(around, wall, floor)
-    return np.concatenate([patch, cells[is_fringe]])
+def may_be_lost(marks: list[list[Patch]], ground: Ground) -> bool:
+    """Say whether, in a rough picture, a mark's partner cannot be told from walls of its hue."""
+    if not (any(marks) and ground.wall.any()):
+        return False
+    walls = np.percentile(ground.rgb[ground.wall], 25, axis=0).astype(np.uint8)
+    return any(
+        _tinted(walls, channel) and not (own and min(map(width, own)) > _SMEAR)
+        for own, channel in zip(marks, (GREEN, RED), strict=True)
+    )
+
+
+def are_smears(marks: list[list[Patch]], ground: Ground) -> bool:
+    """Say whether marks of only one colour may be what compression has left of a drawn route."""
+    if all(marks) or not any(marks):
+        return False
+    lone = marks[0] or marks[1]
+    longest = max(map(length, patches_of(ground.paint, ground.corridor)), default=0)
+    is_apart = longest <= _LETTER * ground.corridor + max(map(length, lone))
+    return not is_apart or any(length(mark) > 2 * width(mark) for mark in lone)
+
+
+def fits_in(patch: Patch, wall: Flags, thickness: int) -> bool:
+    """Say whether a mark is no wider than a wall, and has wall in the corners of its box."""
+    (top, left), (bottom, right) = patch.min(axis=0), patch.max(axis=0) + 1
+    box = wall[top:bottom, left:right]
+    corners = box.size - len(patch)
+    return width(patch) <= thickness + 2 and int(box.sum()) > max(len(box), 0.6 * corners)
 
 
 def width(patch: Patch) -> int:

@@ -16,6 +16,7 @@ Colours = NDArray[np.float32]
 PAINT = 50  # in RGB: a colour so far from every blend of wall, floor, black and white is neither
 
 _LINES, _LINE_PIXELS = 64, 1 << 12  # the rows and columns that are sampled
+_NEARBY = 2  # stretches to either side
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _NEAR_BLACK = 20  # added to a shade before dividing by it, since noise is most of it there
 _OTHER_SURFACE = 40  # light fades by degrees, so a gap of this many greys is another material
@@ -122,15 +123,21 @@ def _wall_and_floor(dark: Colours, light: Colours) -> tuple[Colours, Colours]:
     return _usual(dark[edges]), _usual(light[edges])
 
 
+def _most_nearby(stretches: NDArray[np.float32]) -> NDArray[np.float32]:
+    return sliding_window_view(np.pad(stretches, _NEARBY), 2 * _NEARBY + 1).max(axis=1)
+
+
 def _in_even_light(image: Image.Image) -> Image.Image:
     pixels = np.asarray(image)
     dark, light = _sides(pixels)
     wall, floor = _wall_and_floor(dark, light)
     lit = _strong((light - dark) @ _LUMA / (light @ _LUMA + _NEAR_BLACK))
-    lit &= _straying(light, wall, floor) <= PAINT
+    # Neither paint nor the blurred edge of a wall is a shadow.
+    strays = np.maximum(_straying(dark, wall, floor), _straying(light, wall, floor))
+    lit &= _most_nearby(strays) <= PAINT
     if not lit.any() or np.ptp(floor) > _VIVID:
         return image
-    if (gains := _gains(np.asarray(image.convert("L")), light[lit] @ _LUMA)) is None:
+    if (gains := _gains(np.asarray(image.convert("L")), _most_nearby(light @ _LUMA)[lit])) is None:
         return image
     return Image.fromarray((pixels.T * gains.T).T.clip(0, 255).astype(np.uint8))
 

@@ -88,10 +88,11 @@ def of_ink(ground: Ground) -> list[Patch]:
     dots, reach = [], 3 * ground.corridor // 4  # a post is a whole corridor from any wall
     for label, box in enumerate(ndimage.find_objects(labels) if count < _MOST_ISLANDS else (), 1):
         if max(side.stop - side.start for side in box) < ground.corridor:
-            around = labels[tuple(slice(max(0, s.start - reach), s.stop + reach) for s in box)]
+            window = tuple(slice(max(0, s.start - reach), s.stop + reach) for s in box)
             dot = np.argwhere(labels[box] == label) + [side.start for side in box]
             is_round = length(dot) <= 2 * width(dot)
-            if is_round and 1 < len(dot) < np.count_nonzero(around):
+            is_bare = not ground.paint[window].any()  # or it may be what paint has left of a wall
+            if is_round and is_bare and 1 < len(dot) < np.count_nonzero(labels[window]):
                 dots.append(dot)
     walls = ground.wall.copy()
     for dot in dots:  # a letter would surround itself

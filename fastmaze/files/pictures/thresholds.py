@@ -12,8 +12,8 @@ from fastmaze.files.pictures.shades import Shades
 from fastmaze.maze import Maze
 
 PLAIN_INK = 0.5  # of the way from floor to wall
-_PALE_INKS = (0.15, 0.25, 0.35)
-_FRINGE = 2  # pixels beside a line, which smoothing makes pale
+PALE_INKS = (0.15, 0.25, 0.35)
+FRINGE = 2  # pixels beside a line, which smoothing makes pale
 _TILE_LINES = 6  # a tile is at least so many times as wide as the lines between tiles
 _SPECK = 8  # pixels that compression may colour by chance
 _TINGE = 8  # in RGB: what sets the fringe of paint apart from a pale wall beside it
@@ -52,16 +52,6 @@ def without_specks(mask: Flags) -> Flags:
     return kept
 
 
-def tinged_walls(shades: Shades, paint: Flags, wall: Flags) -> Flags:
-    """Colour runs over a thin wall beside it, but the wall is still a valley in the grey."""
-    window, tinged = near(paint, 4 * _FRINGE), np.zeros_like(paint)
-    banks = ndimage.grey_closing(grey := shades.grey[window], 2 * _FRINGE + 1)
-    is_valley = banks - grey > np.maximum(_TINGE, (banks - np.float32(shades.wall)) / 4)
-    is_valley &= banks < shades.level(_PALE_INKS[0])
-    tinged[window] = ndimage.binary_propagation((wall & ~paint)[window], mask=is_valley)
-    return tinged & paint
-
-
 def _joined_tiles(tiles: Flags) -> Flags:
     """If `tiles` is many like squares with thin lines between, return it without the lines."""
     side, lines = corridor_width(Maze(tiles)), runs_between_walls(Maze(~tiles))
@@ -91,7 +81,7 @@ def without_hairlines(road: Flags) -> Flags:
 
 def grey_areas(shades: Shades, road: Flags) -> Flags:
     """Return the road that is shaded, and too broad to be a line or its fringe."""
-    shaded, reach = road & (shades.grey < shades.level(_PALE_INKS[0])), 2 * _FRINGE
+    shaded, reach = road & (shades.grey < shades.level(PALE_INKS[0])), 2 * FRINGE
     may_be_wide = ndimage.minimum_filter(shaded[::reach, ::reach], 2).any()
     return broad(shaded, reach) if may_be_wide else np.zeros_like(road)
 
@@ -111,10 +101,10 @@ def _peeled(wall: Flags, fringe: Flags, depth: int) -> Flags:
 
 def _with_pale_lines(plain: Flags, faint: Flags, thickness: int) -> Flags:
     """Add to the `plain` walls what is `faint`, unless it is their fringe or broad shading."""
-    shading = ndimage.minimum_filter(faint & ~plain, 2 * (thickness + _FRINGE) + 1)
+    shading = ndimage.minimum_filter(faint & ~plain, 2 * (thickness + FRINGE) + 1)
     if shading.any():
-        faint = faint & ~grown(shading, thickness + 2 * _FRINGE)
-    depth = _FRINGE + thickness // 4
+        faint = faint & ~grown(shading, thickness + 2 * FRINGE)
+    depth = FRINGE + thickness // 4
     return _peeled(plain | faint, grown(plain, depth) & ~plain, depth)
 
 
@@ -122,7 +112,7 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
     """Yield ever wider roads, each with its threshold. Pale walls are kept as long as can be."""
     plain = (shades.grey < shades.level(PLAIN_INK)) & ~paint
     road, last = without_grid_lines(~plain), None
-    if (pale := (shades.grey < shades.level(_PALE_INKS[0])) & ~plain & ~paint).any():
+    if (pale := (shades.grey < shades.level(PALE_INKS[0])) & ~plain & ~paint).any():
         cracks = pale & ~broad(road, _HAIRLINE // 2)  # pale lines that are drawn over the walls
         if corridor_width(Maze(road & ~cracks)) >= _BLOCK:
             plain, road = plain | cracks, road & ~cracks
@@ -130,9 +120,9 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
         pieces = np.count_nonzero(_piece_sizes(road) >= least / 2)
         clear = ~paint
         if shades.strays is not None:
-            clear &= ~(grown(paint, _FRINGE) & (shades.strays > _TINGE))
+            clear &= ~(grown(paint, FRINGE) & (shades.strays > _TINGE))
             clear &= shades.strays <= _OWN_HUE
-        for level in map(shades.level, _PALE_INKS):
+        for level in map(shades.level, PALE_INKS):
             strict = road & ~_with_pale_lines(plain, (shades.grey < level) & clear, thickness)
             strict = strict if (strict == road).all() else without_grid_lines(strict)
             shattered = np.count_nonzero(_piece_sizes(strict) >= least / 4) > 4 * pieces + 8
