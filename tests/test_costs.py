@@ -292,3 +292,14 @@ def test_threads_read_their_costs_side_by_side(monkeypatch):
     with ThreadPoolExecutor(2) as pool:
         routes = pool.map(lambda _: fm.shortest_path(grid, (0, 0), (2, 2), costs=grid), range(2))
     assert [route.cost for route in routes] == [4, 4]
+
+
+@pytest.mark.parametrize("terrain", ["digits", "floats", "ten orders"])
+@pytest.mark.parametrize("kind", ["kruskal", "braid"])
+@either_moves
+def test_mazes_whose_dead_ends_are_pruned(terrain, kind, diagonal):
+    rng, grid = np.random.default_rng(1), np.array(fm.generate(kind, (201, 301), seed=2))
+    grid[*rng.integers(1, 200, (2, 300))] = True  # clearings, in which diagonals are legal
+    costs, cells = TERRAINS[terrain](rng, grid.shape), mazes.road_cells(grid, 6)
+    for start, goal in zip(cells[:3], cells[3:], strict=True):
+        check_everything(grid, start, goal, diagonal=diagonal, costs=costs)

@@ -73,6 +73,17 @@ def test_grids_at_the_edge_of_the_vector_registers(shape):
             check_every_search(grid, start, goal)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_reachable_down_long_shafts(seed):
+    rng = np.random.default_rng(seed)
+    heights, widths = rng.integers(1, 4, 61), rng.integers(1, 4, 61)
+    heights[::2] = rng.integers(1, 60 if seed else 1500, 31)
+    grid = (rng.random((61, 61)) < 0.62).repeat(heights, 0).repeat(widths, 1)
+    labels, maze, cells = ndimage.label(grid)[0], fm.Maze(grid), mazes.road_cells(grid, 200, seed)
+    for start, goal in zip(cells[:100], cells[100:], strict=True):
+        assert fm.reachable(maze, start, goal) == (labels[start] == labels[goal])
+
+
 @pytest.mark.parametrize("kind", ["backtracker", "braid", "random", "rooms", "open"])
 @pytest.mark.parametrize("walled", [False, True])
 def test_grids_large_enough_to_switch_method(kind, walled):

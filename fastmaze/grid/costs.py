@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastmaze.grid import packing
 from fastmaze.grid.plane import Plane, bands
+from fastmaze.kernels.support.compiler import fixed_types
 from fastmaze.kernels.support.layout import Words, layer_rows
 from fastmaze.kernels.weighted.lanes import KINDS
 from fastmaze.kernels.weighted.prices import ENTERED
@@ -22,6 +23,7 @@ READ_IN_PLACE = tuple(map(np.dtype, ("u1", "i4", "i8", "f4", "f8")))  # each com
 _SURVEYED_CELLS = 1 << 19  # at a time: more take longer than starting a thread
 _SPACINGS = 1e-12, 1e9
 _FLAGS = int, np.integer, np.bool_
+_survey = fixed_types(survey)
 
 
 class Floats(NamedTuple):
@@ -103,7 +105,7 @@ def surveyed(
     def look_at(band: slice) -> tuple[float, float, float]:
         if fill:
             fill(band)
-        return survey(plane.words, plane.shape[1], (band.start, band.stop), raw, kind, bool(fill))
+        return _survey(plane.words, plane.shape[1], (band.start, band.stop), raw, kind, bool(fill))
 
     if flat.size <= _SURVEYED_CELLS:
         return Floats(raw.view(flat.dtype), *look_at(slice(0, plane.shape[0])))

@@ -1,6 +1,7 @@
 """Build the index of a `Router`, within bounds on work and memory."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +12,10 @@ from fastmaze.kernels.index import contract, corners, forest, graph, hierarchy
 from fastmaze.kernels.index.query import Index
 from fastmaze.kernels.index.words import FAR, Numbered, Numbers, count_before
 from fastmaze.kernels.support.layout import Words, pitch_of, plane_size
-from fastmaze.kernels.support.protocol import NO_ROOM, Work
 from fastmaze.kernels.weighted import jump_points
 from fastmaze.maze import Maze
 from fastmaze.runtime import memory
 from fastmaze.search import run
-from fastmaze.search.plan import plans_between
 from fastmaze.search.single import shortest_path
 
 # Positions fit 32 bits, and no route has more diagonals than `octile` can count.
@@ -129,20 +128,6 @@ def _is_mostly_straight(maze: Maze, cells: Words) -> bool:
     return True
 
 
-def _jump_effort(maze: Maze, start: int, goal: int) -> int:
-    """Return the work of the jump search between two positions, or 0 if they are not joined."""
-    *_, engine = plans_between(maze, "shortest", DIAGONAL_MOVES, start, goal)
-    rules = engine.rules(maze, DIAGONAL_MOVES)
-
-    def attempt(work: Work) -> int:
-        count, _ = engine.once(maze.plane.grid, start, goal, work, rules)
-        if count == NO_ROOM:
-            raise run.NoRoomError
-        return count and work.stack.item(jump_points.EFFORT)
-
-    return run.with_scratch(*run.needs(engine, maze.plane.words.size), attempt)
-
-
 def _sees_too_much(maze: Maze, sight: corners.Sight, core: Plane, count: int) -> bool:
     """Say whether random ends have so many corners in sight that the jump search is the faster."""
     cells = np.random.default_rng(0).integers(maze.shape, size=(_DRAWS, 2))
@@ -152,7 +137,8 @@ def _sees_too_much(maze: Maze, sight: corners.Sight, core: Plane, count: int) ->
     if seen <= _FEW_IN_SIGHT * len(cells):
         return False
     ends = locate_all(core, cells[: len(cells) & -2]).reshape(-1, 2).tolist()
-    efforts = [effort for pair in ends if (effort := _jump_effort(maze, *pair))]
+    effort_between = partial(run.noted_between, maze, DIAGONAL_MOVES, jump_points.EFFORT)
+    efforts = [effort for pair in ends if (effort := effort_between(*pair))]
     return sum(efforts) * len(cells) < _EFFORT_A_CORNER * math.sqrt(count) * seen * len(efforts)
 
 

@@ -42,6 +42,7 @@ from fastmaze.search.engine import Ends, Engine
 
 _STRAIGHT_AXES = [0, 1, 3]  # among the lengths of a volume
 _KIND_OF = {dtype: kind for kind, dtype in enumerate(lanes.KINDS)}
+_TILED_CELLS = {True: 48**2, False: 96**2}  # with diagonals or not; on fewer, a queue is faster
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
 _NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
 _ALONE = team.Rules(_NO_WORDS, False), team.Rules(_NO_WORDS, True)
@@ -83,7 +84,8 @@ def _fits_dial(shape: Shape, moves: Moves) -> bool:
 
 def _fits_tiles(shape: Shape, moves: Moves) -> bool:
     """Where a move pays for the cell entered, no total may grow so large as to swallow a move."""
-    if min(shape) < tiles.LEAST_SIDE or isinstance(moves.costs, CostStack):
+    is_small = min(shape) < tiles.LEAST_SIDE or shape[0] * shape[1] < _TILED_CELLS[moves.diagonal]
+    if is_small or isinstance(moves.costs, CostStack):
         return False
     if moves.costs is None or moves.pays != ENTERED:
         return True

@@ -112,6 +112,17 @@ def between(
     return found
 
 
+def noted_between(maze: Maze, moves: Moves, place: int, start: int, goal: int) -> int:
+    """Return a word that the last engine to suit leaves in its stack, or 0 with no route."""
+    *_, engine = plans_between(maze, "shortest", moves, start, goal)
+    question = engine, maze.plane.grid, start, goal, engine.rules(maze, moves), 1
+
+    def attempt(work: Work) -> int:
+        return work.stack.item(place) if _attempt_between(*question, work) else 0
+
+    return with_scratch(*needs(engine, maze.plane.words.size), attempt)
+
+
 def _attempt_between(
     engine: Engine, grid: Grid, start: int, goal: int, rules: Any, workers: int | None, work: Work
 ) -> Any:

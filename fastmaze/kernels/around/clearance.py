@@ -26,9 +26,9 @@ def erode(
 
     The disc's row that is i from its middle reaches `reaches[i]` cells to each side.
     """
-    step, done = spare.size // 2 - 2, 0
-    for first in range(words[0], words[1], step):
-        size = min(step, words[1] - first)
+    (begin, end), step, done = words, spare.size // 2 - 2, 0
+    for first in range(begin, end, step):
+        size = min(step, end - first)
         band, other = spare[: size + 2], spare[step + 2 : step + size + 4]
         band[size + 1] = other[size + 1] = band[0] = other[0] = 0
         for i in range(size):

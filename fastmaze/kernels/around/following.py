@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.kernels.around.downhill import Arrows
@@ -16,8 +17,9 @@ _CELL_STEPS = STEPS @ [NEXT_ROW, NEXT_COL]
 @kernel
 def name_one(costs: NDArray[Any], never: Any, number: int, goals: NDArray[Any]) -> None:
     """Give the cells that have a way the number of the only goal, and the rest -1."""
+    limit, named = costs.dtype.type(never), np.int32(number)  # so that lanes stay narrow
     for i in range(costs.size):
-        goals[u(i)] = number if costs[u(i)] < never else -1
+        goals[u(i)] = named if costs[u(i)] < limit else np.int32(-1)
 
 
 @kernel

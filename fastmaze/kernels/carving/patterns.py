@@ -86,13 +86,11 @@ def _smooth(grid: Grid, plane: Words, out: Words) -> None:
     for row in range(height):
         for across in range(pitch):
             word = (row + MARGIN) * pitch + across
-            above, level, below = (
-                _in_row(plane, word - pitch),
-                _in_row(plane, word),
-                _in_row(plane, word + pitch),
-            )
-            ones, carry = _add_up(above[0], level[0], below[0])
-            twos, fours = _add_up(above[1], level[1], below[1])
+            ones_above, twos_above = _in_row(plane, word - pitch)
+            ones_level, twos_level = _in_row(plane, word)
+            ones_below, twos_below = _in_row(plane, word + pitch)
+            ones, carry = _add_up(ones_above, ones_level, ones_below)
+            twos, fours = _add_up(twos_above, twos_level, twos_below)
             most = fours & (twos | carry | ones) | twos & carry & ones
             inside = columns_before(width - 1 - 64 * across) & ~columns_before(1 - 64 * across)
             out[u(word)] = most & inside if 0 < row < height - 1 else 0

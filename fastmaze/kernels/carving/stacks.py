@@ -51,7 +51,10 @@ def _choose_ends(grid: Grid, seed: int, work: Work, start: Words, goal: Words) -
         within = max(1, whole >> min(max(0, tries - _FAIR_TRIES), 63))
         target, turn = _draw_road(grid, seed, turn, start, within, goal)
         if source != target:
-            if not work.stack.size or reach.search(grid, source, target, work, None)[0] == JOINED:
+            if not work.stack.size:
+                return
+            status, _ = reach.search(grid, source, target, work, None)
+            if status == JOINED:
                 return
             tries += 1
 

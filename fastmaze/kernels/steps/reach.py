@@ -3,7 +3,7 @@
 from fastmaze.kernels.steps.frontier import beside
 from fastmaze.kernels.support.compiler import inline, kernel, subroutine
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
-from fastmaze.kernels.support.intrinsics import choose, rarely, shift_down, u
+from fastmaze.kernels.support.intrinsics import choose, keep_separate, rarely, shift_down, u
 from fastmaze.kernels.support.layout import (
     TOP_BIT,
     Grid,
@@ -21,13 +21,34 @@ from fastmaze.kernels.support.protocol import CLIPPED, JOINED, NO_ROOM, NO_ROUTE
 _FIRST_REACH = 8  # cells: enough to find that a goal is walled in
 _GROWTH = 8  # of the box, so that the floods that are clipped cost little beside the last
 _LEEWAY = 3  # the second box is so many times the gap between the ends
-_WORD_ROOM = 16  # what one word can add to the stack
+_WORD_ROOM = 24  # what one word can add to the stack
+_SHAFT = 8  # rows in which the same cells are road, after which more are likely
+_LONGEST_SHAFT, _POLL_SHAFTS = 1 << 10, 1 << 10  # so that polls stay milliseconds apart
 
 
 @inline
 def _push(stack: Words, top: int, direction: int, word: int, cells: int) -> int:
     stack[u(top)], stack[u(top + 1)] = word, cells
     return top + choose(cells != 0, 2 * direction, 0)
+
+
+@subroutine
+def _down_shaft(
+    road: Words, work: Work, visits: int, word: int, step: int, cells: int, rows: int
+) -> tuple[int, int]:
+    """Mark `cells` for up to so many rows on, while they have no way out sideways.
+
+    Return the last word that was marked, and the notes in the log.
+    """
+    keep_separate()
+    (seen, log, _), around = work, cells | beside(cells)
+    for _ in range(rows):
+        if (road[u(word + step)] ^ cells) & around | seen[u(word + step)] & cells:
+            break
+        word += step
+        seen[u(word)] |= cells
+        visits = note(log, visits, word)
+    return word, visits
 
 
 @subroutine
@@ -44,7 +65,7 @@ def spread(
     centre_col, target_col = (centre >> 6) - centre_row * pitch, (target >> 6) - target_row * pitch
     first_word, end_word = (centre_row - reach) * pitch, (centre_row + reach + 1) * pitch
     near, far = _push(stack, 0, 1, source >> 6, 1 << (source & 63)), stack.size - 2
-    outcome, layer = NO_ROUTE, layer_words(grid)
+    outcome, layer, last, repeats, shafts = NO_ROUTE, layer_words(grid), 0, 0, 0
     while near or far < stack.size - 2:
         if near:
             near -= 2
@@ -84,6 +105,19 @@ def spread(
             poll_every(POLL_STEPS >> 2, visits)
             if rarely(near + _WORD_ROOM > far):
                 return NO_ROOM, visits
+            last, repeats = got, choose(got == last, repeats + 1, 0)
+            if rarely(repeats == _SHAFT) and not (layer or got & (TOP_BIT | 1)):
+                row, repeats = plane_row(word, pitch), 0
+                for way in (-1, 1):  # stop short of the box, and of the target's row
+                    rows = reach - way * (row - centre_row)
+                    if way * (target_row - row) > 0:
+                        rows = min(rows, abs(target_row - row) - 1)
+                    end, visits = _down_shaft(
+                        road, work, visits, word, way * pitch, got, min(rows, _LONGEST_SHAFT)
+                    )
+                    near = _push(stack, near, 1, end + way * pitch, got)
+                poll_every(_POLL_SHAFTS, shafts)
+                shafts += 1
             if rarely(u(word - target_row * pitch) < u(pitch)):  # turn neither way past the target
                 near = _push(stack, near, 1, word + onwards, got)
                 if word == target >> 6 and shift_down(got, target) & 1:

@@ -178,9 +178,7 @@ def _expand(road: Words, totals: Totals, rules: Rules, stack: Words, live: int, 
 
 
 @inline
-def _take_block(
-    road: Words, queue: Words, level: int, totals: Totals, rules: Rules, stack: Words
-) -> int:
+def _take_block(queue: Words, level: int, totals: Totals, rules: Rules, stack: Words) -> int:
     """Make live the cells of a block that have not improved since, and return how many."""
     costs, width = rules.costs, rules.width
     first, end = buckets.take(queue, level & SLOTS - 1)
@@ -189,15 +187,13 @@ def _take_block(
         stack[u(_LIVE + live)] = queue[u(i)]
         index = index_of(queue[u(i)], width)
         live += total_at(totals, index) == queue[u(i + 1)]
-        row, col = row_and_col(queue[u(i)])
         for down in range(-1, 2):
-            prefetch(road, position_of(row + down, col, pitch_of(width)) >> 6)
-            prefetch(totals.words, index + down * width)
-            prefetch(costs, (index + down * width) * (costs.size > 0))
-            for deep in (-layer_rows(rules), layer_rows(rules)):
-                if deep and (rules.diagonal or not down):
+            for deep in (0, -layer_rows(rules), layer_rows(rules)):
+                if not deep or rules.diagonal or not down:
                     prefetch(totals.words, index + (down + deep) * width)
-                    prefetch(costs, (index + (down + deep) * width) * (costs.size > 0))
+                    prefetch(costs, index + (down + deep) * width)
+                if not layer_rows(rules):
+                    break
     return live
 
 
@@ -245,10 +241,9 @@ def _wait(waiting: Words, estimate: float, cell: int) -> bool:
 
 
 @inline
-def _file(stack: Words, queues: _Queues, cell: int, total: int, estimate: float) -> bool:
+def _file(queues: _Queues, cell: int, total: int, estimate: float, due: float, level: int) -> bool:
     """Put a cell in the ring, or in the heap for those due sooner or later. Say whether it fit."""
     ring, soon, late = queues
-    due, level = _due(stack, estimate), stack[_LEVEL]
     if rarely(due < level + 1):
         return _wait(soon, estimate, cell)
     if rarely(due >= level + SLOTS):
@@ -272,13 +267,14 @@ def _advance(stack: Words, queues: _Queues) -> bool:
 
 @kernel
 def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
-    (road, pitch, height, width), (marks, log, stack) = (
-        (grid.road, grid.pitch, grid.height, grid.width),
-        work,
-    )
+    pitch, height, width, (marks, log, _) = grid.pitch, grid.height, grid.width, work
+    pruned = walks.prune(grid, query, work.stack, rules)
+    if pruned == NO_ROOM:
+        return NO_ROOM, 0.0
+    road, stack = walks.after_pruning(grid.road, work.stack, pruned)
     field, span = query.field, max(rules.typical, TINIEST) / BUCKETS_A_COST
     totals = Totals(field.view(np.int64), 0) if field.size else Totals(marks[:], INFINITY)
-    aim = aimless = _Aim(0, 0.0, 0.0, 0.0)
+    aim = _Aim(0, 0.0, 0.0, 0.0)
     if query.goals.size == 1:
         pull = max(0.0, rules.least - span)  # so that each move leaves its bucket
         shorter = pull * (_ROOT_TWO - 1 if rules.diagonal else 1.0)
@@ -299,7 +295,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
             count = _add_sources(query, added, totals, width, stack)
             added += _FOUND_SIZE
         elif ring[u(stack[_LEVEL] & SLOTS - 1)]:
-            live = _take_block(road, ring, stack[_LEVEL], totals, rules, stack)
+            live = _take_block(ring, stack[_LEVEL], totals, rules, stack)
         elif _due(stack, _first(nearer)) < stack[_LEVEL] + 1:
             key, cell = nearer[1], nearer[2]
             nearer[0] = heap.pop(nearer[1:], nearer[0])
@@ -311,23 +307,27 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
                 break
             if rarely(aim.longer > 0 and float_of(stack[_ORIGIN]) > _COARSE * span):
                 wipe(marks, height * width, log, notes)
-                aim, added, notes, stack[walks.BEST_TOTAL] = aimless, 0, 0, INFINITY
+                aim, added, notes = _Aim(aim.goal, 0.0, 0.0, 0.0), 0, 0
+                stack[walks.BEST_TOTAL] = INFINITY
                 _empty_queues(stack, span)
-        if live and rules.pays == ENTERED:  # a constant argument gives it its own code
+        if live and rules.pays == ENTERED and rules.costs.size:  # constants give it its own code
             count = _expand(road, totals, rules, stack, live, ENTERED)
         elif live:
             count = _expand(road, totals, rules, stack, live, rules.pays)
         poll_between(POLL_STEPS >> 4, notes, notes + count)
-        for cell in stack[_FOUND : _FOUND + count]:
+        origin, scale, level = float_of(stack[_ORIGIN]), float_of(stack[_SCALE]), stack[_LEVEL]
+        for i in range(count):
+            cell = stack[u(_FOUND + i)]
             index = index_of(cell, width)
             total, notes = total_at(totals, index), note(log, notes, index)
             estimate = _estimate(total, cell, aim, rules)
-            row, col = row_and_col(cell)
-            if goals.size and rarely(bit_at(goals, position_of(row, col, pitch)) != 0):
-                walks.reach_goal(stack, position_of(row, col, pitch), total)
+            if rarely(cell == aim.goal or query.goals.size > 1):
+                row, col = row_and_col(cell)
+                if goals.size and bit_at(goals, position_of(row, col, pitch)):
+                    walks.reach_goal(stack, position_of(row, col, pitch), total)
             if rarely(estimate > query.limit):
                 totals.words[u(index)] = INFINITY ^ totals.blank
-            elif not _file(stack, queues, cell, total, estimate):
+            elif not _file(queues, cell, total, estimate, (estimate - origin) * scale, level):
                 return NO_ROOM, 0.0
         if buckets.overflowed(ring):
             return NO_ROOM, 0.0

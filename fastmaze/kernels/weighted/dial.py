@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from fastmaze.kernels.support import buckets
 from fastmaze.kernels.support.buckets import BLOCK, SLOTS, SPARE_SLOT
-from fastmaze.kernels.support.compiler import inline, kernel, template
+from fastmaze.kernels.support.compiler import inline, kernel, subroutine, template
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between, poll_every
 from fastmaze.kernels.support.intrinsics import (
     bits_of,
@@ -25,6 +25,7 @@ from fastmaze.kernels.support.intrinsics import (
     count_ones,
     float_of,
     four_signs,
+    keep_separate,
     prefetch,
     rarely,
     shift_down,
@@ -75,6 +76,7 @@ class _Tables(NamedTuple):
 
 _WAYS = np.array([-NEXT_COL, -NEXT_ROW, NEXT_COL, NEXT_ROW, -NEXT_ROW, NEXT_ROW])
 _ZEROS = np.zeros(4, np.int64)
+_ENDED = NO_ROOM - 1
 _MOVES = 64
 _FOUND_EIGHTHS = 5  # with most cells as sources, those found need more room than the queue
 _NARROWING = 1.001  # of real buckets, so that rounding never leaves a move in its own
@@ -137,7 +139,7 @@ def _prepare(road: Words, width: int, costs: Costs, states: States, box: _Box, d
 
 
 @inline
-def _list_fresh(tables: _Tables, count: int, entry: int) -> int:
+def _list_fresh(tables: _Tables, count: int, entry: int, rules: Rules) -> int:
     """Add a cell's fresh neighbours to those found, and return how many that makes."""
     states, moves, found, _, stride, layer = tables
     at = entry >> 32
@@ -146,7 +148,7 @@ def _list_fresh(tables: _Tables, count: int, entry: int) -> int:
     )
     store_four(found, count, entry & -8, moves, ways)
     count += count_ones(ways)
-    if layer:
+    if layer_rows(rules):
         for way, step in ((4, -layer), (5, layer)):
             found[u(count)] = (entry & -8) + step + way
             count += states[u(entry + step >> 32)] < 0
@@ -162,7 +164,7 @@ def _spread_whole(tables: _Tables, level: int, rules: Rules, limit: float, field
         first, end = buckets.take(queue, level & SLOTS - 1)
         count = 0
         for i in range(first, end):
-            count = _list_fresh(tables, count, queue[u(i)])
+            count = _list_fresh(tables, count, queue[u(i)], rules)
         for i in range(first, end if field.size else first):
             field[u(_index(queue[u(i)]))] = level if level <= limit else np.inf
         for i in range(count):
@@ -190,9 +192,9 @@ def _spread_real(tables: _Tables, level: int, rules: Rules, limit: float, field:
         first, end = buckets.take(queue, level & SLOTS - 1)
         for i in range(first, end, 2):
             store_four(befores, count, queue[u(i + 1)], _ZEROS, 0)
-            if tables.layer:
+            if layer_rows(rules):
                 store_four(befores, count + 4, queue[u(i + 1)], _ZEROS, 0)
-            count = _list_fresh(tables, count, queue[u(i)])
+            count = _list_fresh(tables, count, queue[u(i)], rules)
         for i in range(first, end if field.size else first, 2):
             index, total = u(_index(queue[u(i)])), float_of(queue[u(i + 1)])
             field[index] = min(field[index], total if total <= limit else np.inf)
@@ -207,6 +209,31 @@ def _spread_real(tables: _Tables, level: int, rules: Rules, limit: float, field:
         at = buckets.extend(queue, int(total * scale) & SLOTS - 1, 2)
         queue[u(at)], queue[u(at + 1)] = entry, bits_of(total)
     return NO_ROOM if buckets.overflowed(queue) else count
+
+
+def _in_rounds(spread: Callable[..., int]) -> Callable[..., int]:
+    @subroutine
+    def advance(
+        tables: _Tables, level: int, rounds: int, goal_place: int, rules: Rules, query: Query
+    ) -> int:
+        """Empty so many buckets. Return the next level, or else NO_ROOM, or _ENDED."""
+        keep_separate()
+        last, touched = query.limit * _NARROWING / rules.least + 1, 0
+        for _ in range(rounds):
+            count = spread(tables, level, rules, query.limit, query.field)
+            if count == NO_ROOM:
+                return NO_ROOM
+            poll_between(POLL_STEPS >> 1, touched, touched + count)
+            touched += count
+            level = buckets.next_level(tables.queue, level, level + SLOTS)
+            if level < 0 or level > last or (goal_place and tables.states[u(goal_place)] >= 0):
+                return _ENDED
+        return level
+
+    return advance
+
+
+_advance_whole, _advance_real = _in_rounds(_spread_whole), _in_rounds(_spread_real)
 
 
 @inline
@@ -242,47 +269,55 @@ def _walk_back(stack: Words, tables: _Tables, start: int, cell: int, rules: Rule
 
 @template
 def _flood(
-    spread: Callable[..., int], states: States, grid: Grid, query: Query, stack: Words, rules: Rules
+    advance: Any, states: States, grid: Grid, query: Query, stack: Words, rules: Rules
 ) -> Outcome:
     """For a route, from one source to one goal, states are prepared in a box that grows ahead."""
-    road, pitch, height, width, costs = grid.road, grid.pitch, grid.height, grid.width, rules.costs
-    limit, field = query.limit, query.field
-    state_words = ((height + 2) * (width + 1) + 1) * states.itemsize // 8 + 1
-    if stack.size < state_words + 2 * buckets.LEAST_WORDS:
+    pitch, height, width, costs, field = (
+        grid.pitch,
+        grid.height,
+        grid.width,
+        rules.costs,
+        query.field,
+    )
+    pruned = walks.prune(grid, query, stack, rules)
+    if pruned == NO_ROOM:
         return NO_ROOM, 0.0
-    tables = _share_out(stack[walks.HEADER + state_words :], states, grid)
+    road, rest = walks.after_pruning(grid.road, stack, pruned)
+    state_words = ((height + 2) * (width + 1) + 1) * states.itemsize // 8 + 1
+    if rest.size < state_words + 2 * buckets.LEAST_WORDS:
+        return NO_ROOM, 0.0
+    tables = _share_out(rest[walks.HEADER + state_words :], states, grid)
     start = cell_at(query.sources[0], pitch)
     goal = start if field.size else cell_at(query.goals[0], pitch)
     reach = height + width if field.size or layer_rows(grid) else _FIRST_REACH
     _prepare(road, width, costs, states, _box(start, reach, height, pitch), _Box(0, 0, 0, 0))
     for source in query.sources:
         _add_source(tables, costs, _entry(cell_at(source, pitch), width))
-    goal_place, (goal_gap, _) = _entry(goal, width) >> 32, separation(start, goal)
-    rounds = level = touched = 0
-    while 0 <= level <= limit * _NARROWING / rules.least + 1:
-        if rounds == reach:  # no cell is more steps from the start than there have been rounds
-            done, reach = _box(start, reach, height, pitch), 2 * reach
+    if buckets.overflowed(tables.queue):
+        return NO_ROOM, 0.0
+    (goal_gap, _), rounds, level = separation(start, goal), 0, 0
+    while True:  # no cell is more steps from the start than there have been rounds
+        goal_place = _entry(goal, width) >> 32 if goal_gap <= reach and not field.size else 0
+        level = advance(tables, level, reach - rounds, goal_place, rules, query)
+        if level < 0:
+            break
+        done, rounds, reach = _box(start, reach, height, pitch), reach, 2 * reach
+        if rounds < max(height, width):
             _prepare(road, width, costs, states, _box(start, reach, height, pitch), done)
-        if buckets.overflowed(tables.queue):
-            return NO_ROOM, 0.0
-        count = spread(tables, level, rules, limit, field)
-        if count == NO_ROOM:
-            return NO_ROOM, 0.0
-        poll_between(POLL_STEPS >> 1, touched, touched + count)
-        touched += count
-        if not field.size and goal_gap <= reach and states[u(goal_place)] >= 0:
-            return _walk_back(stack, tables, start, goal, rules)
-        level, rounds = buckets.next_level(tables.queue, level, level + SLOTS), rounds + 1
+    if level == NO_ROOM:
+        return NO_ROOM, 0.0
+    if goal_place and states[u(goal_place)] >= 0:
+        return _walk_back(rest, tables, start, goal, rules)
     return FILLED if field.size else NO_ROUTE, 0.0
 
 
 @kernel
 def flood_whole(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
     states = work.stack[walks.HEADER :].view(np.int16)
-    return _flood(_spread_whole, states, grid, query, work.stack, rules)
+    return _flood(_advance_whole, states, grid, query, work.stack, rules)
 
 
 @kernel
 def flood_real(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
     states = work.stack[walks.HEADER :].view(np.int32)
-    return _flood(_spread_real, states, grid, query, work.stack, rules)
+    return _flood(_advance_real, states, grid, query, work.stack, rules)

@@ -9,9 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastmaze.kernels.steps import dead_ends, sample
 from fastmaze.kernels.support.compiler import inline, kernel, kernel_round, subroutine, template
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
-from fastmaze.kernels.support.intrinsics import bits_of, float_of, u
+from fastmaze.kernels.support.intrinsics import (
+    bits_of,
+    choose,
+    float_of,
+    trailing_zeros,
+    u,
+    without_lowest_bit,
+)
 from fastmaze.kernels.support.layout import (
     NEXT_COL,
     NEXT_ROW,
@@ -21,6 +29,7 @@ from fastmaze.kernels.support.layout import (
     bits_from,
     cell_at,
     layer_rows,
+    least_steps,
     pitch_of,
     position_of,
     row_and_col,
@@ -33,6 +42,7 @@ PLANES = 65
 
 _FIRST, _START, _GOAL, BEST_TOTAL, _BEST_GOAL = range(5)  # the header's words
 HEADER = 8
+_WORTH = 40  # of a cell to `dead_ends`: with costs, each takes longer to search
 
 
 class Totals(NamedTuple):
@@ -79,6 +89,33 @@ def around(road: Words, rules: Rules, cell: int, deep: int) -> tuple[int, int, i
     return above & far_above & -(level >> 1 & 1), level, below & far_below & -(level >> 1 & 1)
 
 
+@subroutine
+def prune(grid: Grid, query: Query, stack: Words, rules: Rules) -> int:
+    """For a long route in a maze, put a plane without its dead ends at the end of the stack.
+
+    Return the words that this takes, which may be 0, or NO_ROOM.
+    """
+    words = dead_ends.room(grid)
+    if not words or query.sources.size != 1 or query.goals.size != 1 or rules.cuts_corners:
+        return 0
+    ends = start, goal = query.sources[0], query.goals[0]
+    is_near = least_steps(grid, start, goal) < math.sqrt(grid.road.size)
+    if is_near or not sample.is_narrow(sample.sample(grid, start, goal)):
+        return 0
+    if 2 * words > stack.size:
+        return NO_ROOM
+    for half in range(2):
+        dead_ends.prune_half(grid.road, grid.pitch, ends, half, False, _WORTH, stack[-words:])
+    return words
+
+
+@inline
+def after_pruning(road: Words, stack: Words, words: int) -> tuple[Words, Words]:
+    """Return the plane to search, and the stack that is left."""
+    split = stack.size - words
+    return stack[split : split + road.size] if words else road[:], stack[:split]
+
+
 @inline
 def mark_goals(goals: Words, plane: Words, stack: Words) -> None:
     stack[BEST_TOTAL] = INFINITY
@@ -112,20 +149,24 @@ def finish(stack: Words, first: int, count: int, rules: Rules, total: float) -> 
     return count, total
 
 
-@subroutine
+@inline
 def _before(road: Words, totals: Totals, rules: Rules, cell: int, deep: int) -> int:
     """Return the first neighbour, `deep` layers on, that a cell's total came from, or the cell."""
-    own, legal = (
-        float_of(total_at(totals, index_of(cell, rules.width))),
-        around(road, rules, cell, deep),
-    )
+    (above, level, below), index = around(road, rules, cell, deep), index_of(cell, rules.width)
+    own, rows, lower = total_at(totals, index), deep * layer_rows(rules), 0
+    legal = above & 7 | (level & 7) << 3 | (below & 7) << 6
     for move in range(0 if deep else 1, 9 if rules.diagonal else 1 if deep else 5):
         down, right = STEPS[move, 0], STEPS[move, 1]
-        if legal[down + 1] >> right + 1 & 1:
-            other = cell + (down + deep * layer_rows(rules)) * NEXT_ROW + right * NEXT_COL
-            total = float_of(total_at(totals, index_of(other, rules.width)))
-            if total < own and _moved(rules, total, other, cell, rules.lift) <= own:
-                return other
+        step = choose(
+            legal >> 3 * down + right + 4 & 1 != 0, (down + rows) * rules.width + right, 0
+        )
+        lower |= (total_at(totals, index + step) < own) << move
+    while lower:
+        move, lower = trailing_zeros(lower), without_lowest_bit(lower)
+        other = cell + (STEPS[u(move), 0] + rows) * NEXT_ROW + STEPS[u(move), 1] * NEXT_COL
+        total = float_of(total_at(totals, index_of(other, rules.width)))
+        if _moved(rules, total, other, cell, rules.lift) <= float_of(own):
+            return other
     return cell
 
 
@@ -137,10 +178,10 @@ def walk_back(road: Words, totals: Totals, rules: Rules, stack: Words, first: in
     width, cell = rules.width, cell_at(stack[_BEST_GOAL], pitch_of(rules.width))
     for at in range(first, stack.size):
         stack[u(at)], own = cell, float_of(total_at(totals, index_of(cell, width)))
-        before = _before(road, totals, rules, cell, 0)
-        for deep in (-1, 1):
-            if layer_rows(rules) and before == cell:
-                before = _before(road, totals, rules, cell, deep)
+        for deep in (0, -1, 1):
+            before = _before(road, totals, rules, cell, deep if layer_rows(rules) else 0)
+            if before != cell or not layer_rows(rules):
+                break
         if before == cell:
             return finish(stack, first, at - first + 1, rules, own)
         cell = before
