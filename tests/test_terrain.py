@@ -3,7 +3,7 @@
 import math
 import multiprocessing
 import pickle
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -364,6 +364,24 @@ def test_blocks_grow_where_a_route_winds_between_them(blocks_of):
     spy = Spy(np.where(mazes.serpentine(250), 1, np.nan))
     assert fm.shortest_path(fm.Terrain(spy), (0, 0), (0, 248)).cost > 30_000
     assert len(spy.reads) < 100
+
+
+def test_winding_ground_leaves_an_executor_for_our_own_threads(blocks_of, processes, tmp_path):
+    class Counting(Executor):
+        tasks = 0
+
+        def submit(self, function, *given):
+            self.tasks += 1
+            return processes.submit(function, *given)
+
+    costs, executor = np.where(mazes.serpentine(250), 1, np.nan), Counting()
+    expected = fm.distances(fm.Terrain(costs), (0, 0))
+    blocks_of(64)
+    terrain = fm.Terrain(zarr_in(tmp_path / "in", costs, (64, 64)))
+    out = zarr_in(tmp_path / "out", np.zeros(costs.shape), (64, 64))
+    assert np.array_equal(fm.distances(terrain, (0, 0), out=out, executor=executor)[:], expected)
+    assert fm.shortest_path(terrain, (0, 0), (0, 248), executor=executor).cost == expected[0, 248]
+    assert 0 < executor.tasks < 250  # to the end, each would take about 400
 
 
 def test_a_memory_map_keeps_its_name_while_workers_write_to_it(tmp_path, monkeypatch):

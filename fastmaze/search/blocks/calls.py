@@ -41,10 +41,15 @@ class _WindingError(Exception):
     """Routes cross between blocks so often that larger ones would be much faster."""
 
 
-def _with_blocks_that_grow(attempt: Callable[[int], Any]) -> Any:
+def _with_blocks_that_grow(
+    attempt: Callable[[Workers, int], Any], threads: int | None, executor: Executor | None
+) -> Any:
+    """Winding ground has few blocks ready at once, and only our own threads can keep them."""
     for scale in (_GROWTH**times for times in count()):
-        with contextlib.suppress(_WindingError):
-            return attempt(scale)
+        with contextlib.suppress(_WindingError), hired(executor, threads) as workers:
+            return attempt(workers, scale)
+        if not workers.share_memory:
+            executor = threads = None
 
 
 class _Search:
@@ -77,10 +82,7 @@ class _Search:
         self._spare: list[Memo] = []
         self._memos: dict[Place, Memo] = {}
         larger = math.prod(map(min, (_GROWTH * down, _GROWTH * across), terrain.shape, strict=True))
-        self._may_grow = (
-            workers.share_memory
-            and _BYTES_A_CELL * larger * min(workers.width, 4) < memory.available_bytes()
-        )
+        self._may_grow = _BYTES_A_CELL * larger * min(workers.width, 4) < memory.available_bytes()
         self._visits = 0
 
     def block(self, place: Place) -> Block:
@@ -107,7 +109,9 @@ class _Search:
 
     def visits(self, goals: dict[Place, Cells], near: Any = None) -> Iterator[Task]:
         if self._may_grow and self._visits > _WINDING_VISITS * (len(self.front.edges) + 1):
-            raise _WindingError
+            if self.front.is_idle:  # or a write that cannot be cancelled might land too late
+                raise _WindingError
+            return
         for place in self.front.ready():
             self._visits += 1
             if place not in self._memos and (
@@ -138,45 +142,38 @@ def _writer(out: Any, tiling: Tiling, workers: Workers) -> Any:
 
 
 def _fill(
-    terrain: Terrain,
-    sources: Cells,
-    limit: float,
-    out: Any,
-    threads: int | None,
-    executor: Executor | None,
-    scale: int,
+    terrain: Terrain, sources: Cells, limit: float, out: Any, workers: Workers, scale: int
 ) -> None:
     """Write each block once the front has left it behind, and last those that it never reached."""
     out, dtype = stores.unmapped(out), np.dtype(out.dtype)
-    with hired(executor, threads) as workers:
-        search = _Search(terrain, sources, limit, workers, scale, out)
-        tiling, front, target = search.tiling, search.front, _writer(out, search.tiling, workers)
-        most_writes = _MOST_RETURNED if target is None else _MOST_WRITTEN
-        places: Iterator[Any] = product(*map(range, tiling.counts))
+    search = _Search(terrain, sources, limit, workers, scale, out)
+    tiling, front, target = search.tiling, search.front, _writer(out, search.tiling, workers)
+    most_writes = _MOST_RETURNED if target is None else _MOST_WRITTEN
+    places: Iterator[Any] = product(*map(range, tiling.counts))
 
-        def writes(blocks: Iterator[tuple[Place, Block | None]]) -> Iterator[Task]:
-            while len(front.writing) < most_writes and (pair := next(blocks, None)):
-                front.writing.add(pair[0])
-                yield pair[0], visits.write, (pair[1], target, tiling.area(pair[0]), dtype)
+    def writes(blocks: Iterator[tuple[Place, Block | None]]) -> Iterator[Task]:
+        while len(front.writing) < most_writes and (pair := next(blocks, None)):
+            front.writing.add(pair[0])
+            yield pair[0], visits.write, (pair[1], target, tiling.area(pair[0]), dtype)
 
-        def spread() -> Iterator[Task]:
-            yield from writes((place, search.block(place)) for place in front.ripe())
-            yield from search.visits({})
+    def spread() -> Iterator[Task]:
+        yield from writes((place, search.block(place)) for place in front.ripe())
+        yield from search.visits({})
 
-        def finish() -> Iterator[Task]:
-            return writes((place, None) for place in places if place not in front.edges)
+    def finish() -> Iterator[Task]:
+        return writes((place, None) for place in places if place not in front.edges)
 
-        written = set()
-        for place, result in chain(workers.run(spread), workers.run(finish)):
-            if isinstance(result, Report):
-                front.take(place, result)
-                continue
-            if target is None:
-                out[tiling.area(place)] = result
-            front.writing.remove(place)
-            search.release(place)
-            written.add(place)
-            reporting.report("Searching", len(written) / math.prod(tiling.counts))
+    written = set()
+    for place, result in chain(workers.run(spread), workers.run(finish)):
+        if isinstance(result, Report):
+            front.take(place, result)
+            continue
+        if target is None:
+            out[tiling.area(place)] = result
+        front.writing.remove(place)
+        search.release(place)
+        written.add(place)
+        reporting.report("Searching", len(written) / math.prod(tiling.counts))
 
 
 def fill(
@@ -187,7 +184,7 @@ def fill(
     threads: int | None,
     executor: Executor | None,
 ) -> None:
-    _with_blocks_that_grow(partial(_fill, terrain, sources, limit, out, threads, executor))
+    _with_blocks_that_grow(partial(_fill, terrain, sources, limit, out), threads, executor)
 
 
 def _check_is_road(terrain: Terrain, cell: Cell, name: str) -> None:
@@ -224,7 +221,8 @@ def route(
     sizes = terrain.spacing_of(goal[0], goal[0] + 1).ravel()
     near = (goal, sizes / sizes.max()) if approaches else None
 
-    def settle(scale: int) -> _Search:
+    def seek(workers: Workers, scale: int) -> list[Any]:
+        """Return the route's cells and costs in each block, from the goal back."""
         search = _Search(terrain, np.array([start]), math.inf, workers, scale)
         for place, report in workers.run(
             partial(search.visits, search.tiling.grouped(goals), near)
@@ -233,18 +231,16 @@ def route(
             for ripe in search.front.ripe():
                 search.release(ripe)
             reporting.report("Searching", len(search.front.edges) / math.prod(search.tiling.counts))
-        return search
-
-    with hired(executor, threads) as workers:
-        search = _with_blocks_that_grow(settle)
         _, total, cell = search.front.best
-        if total == math.inf:
-            return None
         pieces: list[Any] = []
-        while not pieces or cell != start:
+        while total < math.inf and (not pieces or cell != start):
             block = search.block(search.tiling.place_of(cell))
             cells, costs = workers.call(visits.walk_back, block._replace(memo=None), cell)
             pieces.append((cells[bool(pieces) :], costs[bool(pieces) :]))
             cell = cells.item(-1, 0), cells.item(-1, 1)
+        return pieces
+
+    if not (pieces := _with_blocks_that_grow(seek, threads, executor)):
+        return None
     cells, costs = (np.concatenate(parts)[::-1] for parts in zip(*pieces, strict=True))
     return Route(np.ascontiguousarray(cells, np.int32), _total(terrain, cells, costs))

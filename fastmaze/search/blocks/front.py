@@ -69,6 +69,10 @@ class Front:
         self._unripe: dict[Place, float] = {}  # the greatest total on the edges of each
         self.writing: set[Place] = set()
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self._running or self.writing)
+
     def rim(self, place: Place) -> Sides:
         """Gather a block's rim. That of a neighbour which is not read yet is wall."""
         height, width = (side.stop - side.start for side in self.tiling.area(place))
