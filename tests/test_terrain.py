@@ -381,7 +381,7 @@ def test_winding_ground_leaves_an_executor_for_our_own_threads(blocks_of, proces
     out = zarr_in(tmp_path / "out", np.zeros(costs.shape), (64, 64))
     assert np.array_equal(fm.distances(terrain, (0, 0), out=out, executor=executor)[:], expected)
     assert fm.shortest_path(terrain, (0, 0), (0, 248), executor=executor).cost == expected[0, 248]
-    assert 0 < executor.tasks < 250  # to the end, each would take about 400
+    assert 0 < executor.tasks < 250  # the corridor crosses between blocks 375 times
 
 
 def test_a_memory_map_keeps_its_name_while_workers_write_to_it(tmp_path, monkeypatch):

@@ -310,7 +310,7 @@ def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
                 aim, added, notes = _Aim(aim.goal, 0.0, 0.0, 0.0), 0, 0
                 stack[walks.BEST_TOTAL] = INFINITY
                 _empty_queues(stack, span)
-        if live and rules.pays == ENTERED and rules.costs.size:  # constants give it its own code
+        if live and rules.pays == ENTERED and rules.costs.size:  # the usual case has its own code
             count = _expand(road, totals, rules, stack, live, ENTERED)
         elif live:
             count = _expand(road, totals, rules, stack, live, rules.pays)

@@ -76,7 +76,6 @@ class _Tables(NamedTuple):
 
 _WAYS = np.array([-NEXT_COL, -NEXT_ROW, NEXT_COL, NEXT_ROW, -NEXT_ROW, NEXT_ROW])
 _ZEROS = np.zeros(4, np.int64)
-_ENDED = NO_ROOM - 1
 _MOVES = 64
 _FOUND_EIGHTHS = 5  # with most cells as sources, those found need more room than the queue
 _NARROWING = 1.001  # of real buckets, so that rounding never leaves a move in its own
@@ -216,7 +215,7 @@ def _in_rounds(spread: Callable[..., int]) -> Callable[..., int]:
     def advance(
         tables: _Tables, level: int, rounds: int, goal_place: int, rules: Rules, query: Query
     ) -> int:
-        """Empty so many buckets. Return the next level, or else NO_ROOM, or _ENDED."""
+        """Empty so many buckets. Return the next level, NO_ROOM, or FILLED once it is done."""
         keep_separate()
         last, touched = query.limit * _NARROWING / rules.least + 1, 0
         for _ in range(rounds):
@@ -227,7 +226,7 @@ def _in_rounds(spread: Callable[..., int]) -> Callable[..., int]:
             touched += count
             level = buckets.next_level(tables.queue, level, level + SLOTS)
             if level < 0 or level > last or (goal_place and tables.states[u(goal_place)] >= 0):
-                return _ENDED
+                return FILLED
         return level
 
     return advance
@@ -272,13 +271,8 @@ def _flood(
     advance: Any, states: States, grid: Grid, query: Query, stack: Words, rules: Rules
 ) -> Outcome:
     """For a route, from one source to one goal, states are prepared in a box that grows ahead."""
-    pitch, height, width, costs, field = (
-        grid.pitch,
-        grid.height,
-        grid.width,
-        rules.costs,
-        query.field,
-    )
+    pitch, height, width = grid.pitch, grid.height, grid.width
+    costs, field = rules.costs, query.field
     pruned = walks.prune(grid, query, stack, rules)
     if pruned == NO_ROOM:
         return NO_ROOM, 0.0

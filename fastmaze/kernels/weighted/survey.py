@@ -65,13 +65,19 @@ def survey(
         for col in range(0, width, WIDTH):
             word, index = (row + MARGIN) * pitch + (col >> 6), row * width + col
             cells = shift_down(road[u(word)], col) & ALL
-            values = values_at(costs, kind, index, cells)
+            if cells == ALL:  # a constant mask is no mask, and those are slow on most processors
+                values = values_at(costs, kind, index, ALL)
+            else:
+                values = values_at(costs, kind, index, cells)
             finite = cells & below(values, never)
             unfit |= cells ^ finite
             if carves:
                 road[u(word)] ^= (cells ^ finite) << (col & 63)
-            least = smaller(where(finite, values, never), least)
-            greatest = larger(where(finite, values, zeros), greatest)
+            if finite == ALL:
+                least, greatest = smaller(values, least), larger(values, greatest)
+            else:
+                least = smaller(where(finite, values, never), least)
+                greatest = larger(where(finite, values, zeros), greatest)
             positive = finite & below(zeros, values) if row % _SPARSE == 0 or count < _FEW else 0
             if positive:  # one cell speaks for the lanes, and never the same one
                 turn = row * _SHUFFLE + (col >> 5) & WIDTH - 1

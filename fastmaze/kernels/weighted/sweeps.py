@@ -15,6 +15,7 @@ from fastmaze.kernels.support.intrinsics import (
     keep_separate,
     leading_zeros,
     low_bits,
+    prefetch,
     trailing_zeros,
     u,
     without_lowest_bit,
@@ -23,6 +24,7 @@ from fastmaze.kernels.support.layout import Grid, Words, bits_from, position_of
 from fastmaze.kernels.weighted.lanes import (
     ALL,
     BLOCK,
+    KINDS,
     WIDTH,
     Lanes,
     below,
@@ -55,20 +57,19 @@ SIDE = WIDTH - 2  # of a tile
 INNER = ALL >> 2 << 1  # the lanes, or the rows, that are not rim
 
 # A window's words. Squares are a line further apart than they need be, or they would share sets of
-# the cache. Each but the first is followed by its transpose.
+# the cache. Each is followed by its transpose.
 _TURNED = WIDTH * WIDTH + BLOCK
-_ZEROS = 0
-_TOTALS, _STRAIGHT, _SLANTED, _WALLS = range(_TURNED, 9 * _TURNED, 2 * _TURNED)
+_TOTALS, _STRAIGHT, _SLANTED, _WALLS = range(0, 8 * _TURNED, 2 * _TURNED)
 _COSTS = _SLANTED + _TURNED  # until they are transposed
-_ACROSSES, _SLANTS, ROADS = range(9 * _TURNED, 9 * _TURNED + 3 * WIDTH, WIDTH)  # one for each row
+_ZEROS, _ACROSSES, _SLANTS, ROADS = range(8 * _TURNED, 8 * _TURNED + 4 * WIDTH, WIDTH)  # rows
 SPILLS = ROADS + WIDTH  # three rows: the least improved totals in the top, the middle, the bottom
 WORDS = SPILLS + 3 * WIDTH
+_KIND_BYTES = np.array([kind.itemsize for kind in KINDS])
 
 
 @inline
 def prepare(window: Words) -> None:
-    for row in range(WIDTH):
-        put(window, _ZEROS + row * WIDTH, every(0.0))
+    put(window, _ZEROS, every(0.0))
 
 
 @inline
@@ -96,19 +97,33 @@ def _turn(window: Words, source: int, target: int, rows: int, cols: int) -> None
             turn_block(window, source + row * WIDTH + col, target + col * WIDTH + row)
 
 
+@inline
+def _load_row(window: Words, at: int, totals: Totals, rules: Rules, index: int, road: int) -> None:
+    """A constant `road` gives this its own code: masks are slow on most processors."""
+    put(window, _TOTALS + at, _totals_in(totals, index, road))
+    put(window, _COSTS + at, where(road, costs_at(rules, index, road), every(np.inf)))
+
+
 @subroutine
 def load(window: Words, grid: Grid, totals: Totals, rules: Rules, top: int, left: int) -> int:
     """Fill the window from its first cell on. Return how many cells are road."""
     keep_separate()
     inside, never, cells = low_bits(min(WIDTH, grid.width - left)), every(np.inf), 0
+    cost_bytes = _KIND_BYTES[u(rules.kind)]
+    for index in range(top * grid.width + left, (top + WIDTH) * grid.width + left, grid.width):
+        for lane in range(0, WIDTH + 1, BLOCK):  # so that the waits for memory overlap
+            prefetch(totals.words, index + lane)
+            prefetch(rules.costs, (index + lane) * cost_bytes)
     for i in range(WIDTH):
         row, at = min(top + i, grid.height), i * WIDTH
         road = window[u(ROADS + i)] = (
             bits_from(grid.road, position_of(row, left, grid.pitch), 0) & inside
         )
         index, row = row * grid.width + left, max(0, min(row, grid.height - 1))
-        put(window, _TOTALS + at, _totals_in(totals, index, road))
-        put(window, _COSTS + at, where(road, costs_at(rules, index, road), never))
+        if road == ALL:
+            _load_row(window, at, totals, rules, index, ALL)
+        else:
+            _load_row(window, at, totals, rules, index, road)
         window[u(_ACROSSES + i)] = bits_of(length_of(rules, row, ACROSS))
         window[u(_SLANTS + i)] = bits_of(length_of(rules, row, SLANT))
         cells += count_ones(road)
@@ -136,11 +151,13 @@ def _sweep(
     This is `prices.after`, with each half of a move paid from a square of costs or of none.
     """
     keep_separate()
-    totals, free = _TOTALS + turned, _WALLS + turned if has_walls else _ZEROS
-    corners = _ZEROS if rules.cuts_corners else free
-    costs = _STRAIGHT + turned, _SLANTED + turned
-    leave, leave_slanted = (free, free) if rules.pays == ENTERED else costs
-    enter, enter_slanted = (free, free) if rules.pays == LEFT else costs
+    totals, walls = _TOTALS + turned, _WALLS + turned
+    has_corners = has_walls and not rules.cuts_corners
+    costs, free = (_STRAIGHT + turned, _SLANTED + turned, -1), (walls, walls, -1)
+    if not has_walls:  # one row of zeros serves for all, and leaves the cache to the rest
+        free = _ZEROS, _ZEROS, 0
+    leave, leave_slanted, leave_rows = free if rules.pays == ENTERED else costs
+    enter, enter_slanted, enter_rows = free if rules.pays == LEFT else costs
     lift = 0 if rules.pays == ENTERED else rules.lift
     rows = lanes = relaxed = 0
     last = WIDTH - 1 if way > 0 else 0
@@ -152,11 +169,16 @@ def _sweep(
             starts &= ~(1 << row)
             at, to, row = row * WIDTH, (row + way) * WIDTH, row + way
             least, old = raised(here, lift), get(window, totals + to)
-            new = larger(least, here + get(window, leave + at)) + get(window, enter + to)
+            left, entered = at & leave_rows, to & enter_rows
+            new = larger(least, here + get(window, leave + left)) + get(window, enter + entered)
             if rules.diagonal:
-                out = here + (get(window, leave_slanted + at) + get(window, corners + to))
-                entering = get(window, enter_slanted + to) + get(window, corners + at)
-                new = smaller(smaller_beside(larger(least, out)) + entering, new)
+                out, entering = get(window, leave_slanted + left), enter_slanted + entered
+                if has_corners:
+                    beside = smaller_beside(larger(least, here + (out + get(window, walls + to))))
+                    new = smaller(beside + (get(window, entering) + get(window, walls + at)), new)
+                else:
+                    beside = smaller_beside(larger(least, here + out))
+                    new = smaller(beside + get(window, entering), new)
             changed, here = below(new, old), smaller(new, old)
             put(window, totals + to, here)
             rows, lanes = rows | choose(changed != 0, 1 << row, 0), lanes | changed
@@ -187,6 +209,15 @@ def settle(window: Words, rules: Rules, has_walls: bool, is_seeded: bool) -> tup
     return changed, work
 
 
+@inline
+def _store_row(totals: Totals, at: int, new: Lanes, past: Lanes, road: int, own: int) -> Lanes:
+    """Write the `own` lanes, and return the totals that improved, with inf for the rest."""
+    old = _totals_in(totals, at, road)
+    improved = where(below(new, smaller(old, past)), new, every(np.inf))
+    put_where(totals.words, at, own, flipped(smaller(improved, old), totals.blank))
+    return improved
+
+
 @subroutine
 def store(window: Words, totals: Totals, index: int, width: int, rows: int, limit: float) -> None:
     """Write the tile's totals that improved in `rows`, and note those of the rim in SPILLS."""
@@ -197,8 +228,10 @@ def store(window: Words, totals: Totals, index: int, width: int, rows: int, limi
     while rows:
         row, rows = trailing_zeros(rows), without_lowest_bit(rows)
         at, new = index + row * width, get(window, _TOTALS + row * WIDTH)
-        improved = below(new, smaller(_totals_in(totals, at, window[u(ROADS + row)]), past))
-        own = improved & INNER & -(INNER >> row & 1)
-        put_where(totals.words, at, own, flipped(new, totals.blank))
+        road, own = window[u(ROADS + row)], INNER & -(INNER >> row & 1)
+        if road == ALL and own:
+            improved = _store_row(totals, at, new, past, ALL, INNER)
+        else:
+            improved = _store_row(totals, at, new, past, road, own & road)
         spills = SPILLS + WIDTH * ((row > 0) + (row > SIDE))
-        put(window, spills, smaller(where(improved, new, never), get(window, spills)))
+        put(window, spills, smaller(improved, get(window, spills)))

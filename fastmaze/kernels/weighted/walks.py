@@ -157,9 +157,8 @@ def _before(road: Words, totals: Totals, rules: Rules, cell: int, deep: int) -> 
     legal = above & 7 | (level & 7) << 3 | (below & 7) << 6
     for move in range(0 if deep else 1, 9 if rules.diagonal else 1 if deep else 5):
         down, right = STEPS[move, 0], STEPS[move, 1]
-        step = choose(
-            legal >> 3 * down + right + 4 & 1 != 0, (down + rows) * rules.width + right, 0
-        )
+        is_legal = legal >> 3 * down + right + 4 & 1 != 0
+        step = choose(is_legal, (down + rows) * rules.width + right, 0)
         lower |= (total_at(totals, index + step) < own) << move
     while lower:
         move, lower = trailing_zeros(lower), without_lowest_bit(lower)
