@@ -131,8 +131,11 @@ def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading
     dark, light = read(False), cache(lambda: read(True))
     looks_light = cache(lambda: _has_thin_light_lines(image) or _has_dark_page(dark.maze))
 
-    if dark.marks_fit_walls or (dark.marks_on_walls and looks_light()):
+    if dark.marks_on_walls and looks_light():
         return light().doubting(lambda trial: [Other(dark, EITHER)])
+    if dark.marks_fit_walls:  # a weaker sign, so any route among dark walls is a doubt
+        others = [Other(dark, EITHER, tolerance=-1)]
+        return light().doubting(lambda trial: others, lambda trial: others)
 
     def fallbacks(trial: Trial) -> Iterator[Other]:
         if trial.error and looks_light():
