@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 import shlex
@@ -50,3 +51,9 @@ def test_the_manual_covers_every_public_name():
     manual = (ROOT / "docs" / "interface.md").read_text(encoding="utf-8")
     assert [name for name in fastmaze.__all__ if f"`{name}" not in manual] == []
     assert all(getattr(fastmaze, name).__doc__ for name in fastmaze.__all__)
+
+
+def test_every_public_call_shows_its_signature():
+    calls = filter(inspect.isfunction, (getattr(fastmaze, name) for name in fastmaze.__all__))
+    signatures = {call.__name__: inspect.signature(call) for call in calls}
+    assert "start" in signatures["solve_files"].parameters

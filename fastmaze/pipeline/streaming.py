@@ -1,5 +1,7 @@
 """`solve_files`: feed an executor chunks of files, and yield the records as they come."""
 
+from __future__ import annotations  # or `inspect.signature` would look up the names for mypy
+
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor, Future
