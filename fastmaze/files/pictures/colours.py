@@ -43,7 +43,7 @@ class Palette:
             self._spots = spots.of_ink(self._ground(self._paint, grey < self._pale))
 
     def _ground(self, paint: Flags, wall: Flags) -> end_marks.Ground:
-        bare = wall & ~thresholds.grown_near(paint, 2)  # less the dark fringe of letters
+        bare = wall & ~thresholds.grown_near(paint, thresholds.FRINGE)  # less that of letters
         rgb = ~self._shades.pixels if self._light_walls else self._shades.pixels
         return end_marks.Ground(rgb, paint, bare, corridor_width(Maze(~bare)))
 

@@ -63,7 +63,7 @@ def _usual(colours: Colours) -> Colours:
     return colours[np.abs(colours - np.median(colours, axis=0)).sum(axis=1).argmin()]
 
 
-def off_blend(colours: Colours, one: Colours, other: Colours) -> NDArray[np.float32]:
+def _off_blend(colours: Colours, one: Colours, other: Colours) -> NDArray[np.float32]:
     """Return how far colours lie from any blend of two."""
     offsets, span = colours - one, other - one
     offsets -= np.outer((offsets @ span / max(1, span @ span)).clip(0, 1), span)
@@ -77,10 +77,10 @@ def _straying(colours: Colours, wall: Colours, floor: Colours) -> NDArray[np.flo
     """
     black, white = np.zeros(3, np.float32), np.full(3, 255, np.float32)
     pairs = combinations([wall, floor, black, white], 2)
-    nearest = np.min([off_blend(colours, *pair) for pair in pairs], axis=0)
+    nearest = np.min([_off_blend(colours, *pair) for pair in pairs], axis=0)
     if np.ptp(wall) > PAINT:
         hues = colours - colours.mean(axis=1, keepdims=True)
-        is_like_wall = off_blend(hues, black, 8 * (wall - wall.mean())) < PAINT / 2
+        is_like_wall = _off_blend(hues, black, 8 * (wall - wall.mean())) < PAINT / 2
         nearest[is_like_wall] = nearest[is_like_wall].clip(0, PAINT)
     return nearest.clip(0, 255)
 
