@@ -30,6 +30,7 @@ from fastmaze.kernels.weighted import (
     jump_points,
     lanes,
     octile,
+    passages,
     prices,
     tiles,
     views,
@@ -45,7 +46,7 @@ _KIND_OF = {dtype: kind for kind, dtype in enumerate(lanes.KINDS)}
 _TILED_CELLS = {True: 48**2, False: 96**2}  # with diagonals or not; on fewer, a queue is faster
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
 _NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
-_ALONE = team.Rules(_NO_WORDS, False), team.Rules(_NO_WORDS, True)
+_ALONE = team.Rules(_NO_WORDS)
 _UNIT = np.array([1, 1, np.sqrt(2)])
 _OCTILE = np.array([octile.STRAIGHT, octile.STRAIGHT, octile.DIAGONAL], np.float64)
 
@@ -67,8 +68,9 @@ def _steps_with_views(shape: Shape, moves: Moves) -> bool:
     return _steps(shape, moves) and plane_size(*shape) <= detours.JUMPED_WORDS
 
 
-def _diagonals_unless_tiny(shape: Shape, moves: Moves) -> bool:
-    return _diagonals(shape, moves) and max(shape) > fused.MAX_SIDE
+def _fits_passages(shape: Shape, moves: Moves) -> bool:
+    is_tiny = max(shape) <= fused.MAX_SIDE
+    return moves.diagonal and not is_tiny and plane_size(*shape) <= passages.MAX_WORDS
 
 
 def _diagonals(shape: Shape, moves: Moves) -> bool:
@@ -116,7 +118,7 @@ def _jump_rules(maze: Maze | None, moves: Moves) -> jump_points.Rules:
 
 
 def _alone(maze: Maze | None, moves: Moves) -> team.Rules:
-    return _ALONE[moves.diagonal]
+    return _ALONE
 
 
 def _priced(moves: Moves, width: int, costs: Any, least: Any = 1.0, typical: Any = 1.0) -> Rules:
@@ -160,13 +162,6 @@ def tile_rules(maze: Maze, moves: Moves) -> Rules:
 
 
 _WAVEFRONT_64: dict[str, Any] = {"search": meeting.searcher(64), "trace": meeting.trace}
-_BREADTH_FIRST: dict[str, Any] = {
-    "search": breadth_first.search,
-    "assist": breadth_first.assist,
-    "rules": _alone,
-    "trace": trail.trace,
-    "planes": breadth_first.PLANES,
-}
 _JUMPS: dict[str, Any] = {
     "search": jump_points.search,
     "trace": jump_points.trace,
@@ -198,8 +193,9 @@ FOR_MAZES = (
     Engine("wavefront_64", "shortest", _rooms_fit_wavefront, grounds=MAZE, **_WAVEFRONT_64),
     Engine("detours", "shortest", _steps, grounds=CLUTTER | VAST, search=detours.search, trace=trail.trace, planes=levels.PLANES),
     Engine("jump_points", "shortest", _steps_with_views, grounds=WIDE | VAST, **_JUMPS),
-    Engine("breadth_first", "shortest", _steps, **_BREADTH_FIRST),
-    Engine("breadth_first", "shortest", _diagonals_unless_tiny, grounds=MAZE, **_BREADTH_FIRST),
+    Engine("breadth_first", "shortest", _steps, search=breadth_first.search, trace=trail.trace, planes=breadth_first.PLANES,
+           assist=breadth_first.assist, rules=_alone),
+    Engine("passages", "shortest", _fits_passages, grounds=MAZE, search=passages.search, trace=trail.trace, planes=passages.PLANES),
     Engine("jump_points", "shortest", _diagonals, **_JUMPS),
     Engine("detours", "field", _steps, grounds=UNJUDGED, flood=detours.flood, planes=levels.PLANES),
     Engine("distance_field", "field", _steps, Ends.MANY, flood=distance_field.flood,

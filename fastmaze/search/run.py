@@ -40,7 +40,7 @@ _INT32, _INT64, _CODES = np.dtype(np.int32), np.dtype(np.int64), "?BbHhIiLlQqfd"
 _UNKEPT = Route(np.empty((0, 2), np.int32), math.nan)  # stands for a route that is known to exist
 _FILL_ITEMS = 1 << 21  # Ctrl-C and other threads get in between fills of this size
 _CACHED_BYTES = 1 << 25  # a smaller field is best left in the cache of the core that will write it
-_HELPED_WORDS = 1 << 15  # on a smaller plane, a search ends about as soon as a thread starts
+_HELPED_WORDS = 1 << 13  # on a smaller plane, a search ends about as soon as a thread starts
 
 NO_FLOATS = np.empty(0)
 _GAVE_UP = object()

@@ -20,13 +20,15 @@ from fastmaze.kernels.weighted.prices import Rules, after, axis_of, costs_at, le
 
 Arrows = NDArray[np.uint8]  # flat: a move for each cell
 
+STAY, LEFT, RIGHT, UP, DOWN = np.arange(5, dtype=np.uint8)
+
 
 @inline
 def _lowest(here: Any, left: Any, right: Any, up: Any, down: Any, never: Any) -> Any:
-    """Left and up come first, because a pass in raster order then knows where they lead."""
-    move = np.uint8(2) if right < here else np.uint8(4) if down < here else np.uint8(0)
-    move = np.uint8(1) if left < here else np.uint8(3) if up < here else move
-    return move if here < never else np.uint8(0)
+    """Sideways comes first, so that long runs of a row lead to one goal."""
+    move = UP if up < here else DOWN if down < here else STAY
+    move = LEFT if left < here else RIGHT if right < here else move
+    return move if here < never else STAY
 
 
 @inline

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.kernels.around.downhill import Arrows
+from fastmaze.kernels.around.downhill import LEFT, RIGHT, Arrows
 from fastmaze.kernels.support.compiler import inline, kernel
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
 from fastmaze.kernels.support.intrinsics import u
@@ -17,32 +16,36 @@ _CELL_STEPS = STEPS @ [NEXT_ROW, NEXT_COL]
 @kernel
 def name_one(costs: NDArray[Any], never: Any, number: int, goals: NDArray[Any]) -> None:
     """Give the cells that have a way the number of the only goal, and the rest -1."""
-    limit, named = costs.dtype.type(never), np.int32(number)  # so that lanes stay narrow
     for i in range(costs.size):
-        goals[u(i)] = named if costs[u(i)] < limit else np.int32(-1)
+        goals[u(i)] = number if costs[u(i)] < never else -1
 
 
 @kernel
 def name_goals(arrows: Arrows, offsets: Words, first: int, end: int, goals: NDArray[Any]) -> None:
     """Give some cells the number of the goal that they lead to. Goals have theirs; the rest, -1.
 
-    A walk stops at the first cell that knows, and is then made again to tell the others. Threads
-    may cross each other's cells, since they write the same numbers.
+    Cells of a row that point at each other are named together. A walk stops at the first cell that
+    knows, and is then made again to tell the others. Threads may cross each other's cells, since
+    they write the same numbers.
     """
-    for index in range(first, end):
+    index = first
+    while index < end:
         if arrows[u(index)] == 0:
+            index += 1
             continue
-        at = index + offsets[arrows[u(index)]]
-        goal = goals[u(at)]
-        if goal < 0:
-            last, steps = at, 0
-            while goals[u(last)] < 0:
-                last, steps = last + offsets[arrows[u(last)]], steps + 1
-                poll_every(POLL_STEPS, steps)
-            goal = goals[u(last)]
-            while at != last:
-                goals[u(at)], at = goal, at + offsets[arrows[u(at)]]
-        goals[u(index)] = goal
+        head = index
+        while arrows[u(head)] == RIGHT:
+            head += 1
+        last = at = head + offsets[arrows[u(head)]]
+        steps = 0
+        while goals[u(last)] < 0:
+            last, steps = last + offsets[arrows[u(last)]], steps + 1
+            poll_every(POLL_STEPS, steps)
+        goal = goals[u(last)]
+        while at != last:
+            goals[u(at)], at = goal, at + offsets[arrows[u(at)]]
+        while index < end and (index <= head or arrows[u(index)] == LEFT):
+            goals[u(index)], index = goal, index + 1
 
 
 @inline

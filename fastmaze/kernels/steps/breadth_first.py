@@ -20,13 +20,12 @@ from fastmaze.kernels.steps.sides import (
 from fastmaze.kernels.support import team
 from fastmaze.kernels.support.compiler import inline, kernel, subroutine
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between
-from fastmaze.kernels.support.intrinsics import keep_separate, shift_down, u
+from fastmaze.kernels.support.intrinsics import keep_separate, u
 from fastmaze.kernels.support.layout import Grid, Words, bit_at, layer_rows, least_steps, plane_row
 from fastmaze.kernels.support.marks import LINE, is_sparse, wipe_lines
 from fastmaze.kernels.support.protocol import (
     NO_ROOM,
     NO_ROUTE,
-    UNSUITED,
     WANTS_HELP,
     Outcome,
     Work,
@@ -116,34 +115,9 @@ def _begin(grid: Grid, work: Work, half: int, end: int, parity: int) -> None:
     side.state[PLACE] = not is_room
 
 
-@inline
-def _has_block(road: Words, pitch: int, word: int) -> bool:
-    """Say whether a cell of a word is one of 2 × 2 road cells, or is beside such a one."""
-    found = 0
-    for row in (word - pitch, word):
-        left = road[u(row - 1)] & road[u(row + pitch - 1)]
-        here = road[u(row)] & road[u(row + pitch)]
-        right = road[u(row + 1)] & road[u(row + pitch + 1)]
-        found |= here & (here << 1 | shift_down(left, 63) | right << 63)
-    return found != 0
-
-
-@inline
-def _saw_block(grid: Grid, work: Work, side: Side) -> bool:
-    marks, pitch, found = side.marks, grid.pitch, False
-    if work.stack[_IS_SPARSE]:
-        for i in range(side.state[SEEN]):
-            found |= _has_block(grid.road, pitch, side.log[u(i)] // hops.PLANES)
-    else:
-        for word in range(2 * pitch, grid.road.size - 2 * pitch):
-            if _has_block(grid.road, pitch, word):
-                found |= marks[u(2 * word)] | marks[u(2 * word + 1)] != 0
-    return found
-
-
 @kernel
 def search(grid: Grid, start: int, goal: int, work: Work, rules: team.Rules) -> Outcome:
-    """Leave a shortest route for `trail.trace`. With diagonals, give up if any is possible."""
+    """Leave a shortest route for `trail.trace`."""
     road, pitch, stack = grid.road, grid.pitch, work.stack
     if start == goal:
         stack[FRONT] = start
@@ -154,7 +128,7 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: team.Rules) -> 
     may_hop = gap > _LATTICE_GAP and not layer_rows(grid)
     parity = sample.room_parity(ground) if may_hop else sample.NO_LATTICE
     stride = stack[_STRIDE] = 1 if parity == sample.NO_LATTICE else 2
-    stack[_HAS_BLOCKS] = not (rules.diagonal or sample.is_narrow(ground))
+    stack[_HAS_BLOCKS] = not sample.is_narrow(ground)
     hops.fill_moves(stack, pitch, stride)
     for half in range(2):
         _begin(grid, work, half, goal if half else start, parity)
@@ -185,8 +159,6 @@ def search(grid: Grid, start: int, goal: int, work: Work, rules: team.Rules) -> 
             break
 
     stack[_IS_SPARSE] = is_sparse(one.marks.size, one.log, max(first[SEEN], second[SEEN]))
-    for half in range(2 if count > 0 and rules.diagonal else 0):
-        count = UNSUITED if _saw_block(grid, work, _side(grid, work, half)) else count
     if count > 0:
         meeting = sides.meet(stack, one, other, stride)
         middle = first[PLACE] + stride * first[RADIUS]

@@ -4,10 +4,13 @@ The tip of a dead end is on no route. Nor does a shortest route need the cell in
 2 × 2 block, if the cell opposite serves as well: that thins wide ground until its dead ends show.
 """
 
+import math
+
+from fastmaze.kernels.steps import sample
 from fastmaze.kernels.support.compiler import inline, subroutine
 from fastmaze.kernels.support.interrupts import poll_between
 from fastmaze.kernels.support.intrinsics import count_ones, keep_separate, u
-from fastmaze.kernels.support.layout import Grid, Words, layer_rows, neighbours_in_row
+from fastmaze.kernels.support.layout import Grid, Words, layer_rows, least_steps, neighbours_in_row
 
 _SMALLEST, _LARGEST = 64, 1 << 25  # words; past this, the memory of another plane matters more
 _BAND_WORDS = 1 << 12  # a band goes through all its passes while it is in cache
@@ -90,3 +93,19 @@ def prune_half(
         for i in range(pitch + 1, size - pitch - 1):
             out[u(origin + i)] = band[u(i)]
         poll_between(_POLL_WORDS, first, first + 2 * step)
+
+
+@subroutine
+def for_route(grid: Grid, start: int, goal: int, worth: int, stack: Words) -> tuple[Words, Words]:
+    """For a long route in a maze, put a plane without its dead ends at the end of the stack.
+
+    Return the plane to search, and the stack that is left: none, if it is too small.
+    """
+    words, is_near = room(grid), least_steps(grid, start, goal) < math.sqrt(grid.road.size)
+    if not words or is_near or not sample.is_narrow(sample.sample(grid, start, goal)):
+        return grid.road[:], stack[:]
+    if 2 * words > stack.size:
+        return grid.road[:], stack[:0]
+    for half in range(2):
+        prune_half(grid.road, grid.pitch, (start, goal), half, False, worth, stack[-words:])
+    return stack[-words:][: grid.road.size], stack[:-words]

@@ -19,7 +19,7 @@ from fastmaze.kernels.steps.frontier import (
 from fastmaze.kernels.support import team
 from fastmaze.kernels.support.compiler import kernel, subroutine
 from fastmaze.kernels.support.interrupts import poll_every
-from fastmaze.kernels.support.intrinsics import keep_separate, u
+from fastmaze.kernels.support.intrinsics import claim, keep_separate, u
 from fastmaze.kernels.support.layout import (
     Grid,
     Words,
@@ -35,6 +35,7 @@ _SHARED_WORDS = 3
 _FIRST, _END, _LEVELS = range(-_SHARED_WORDS, 0)  # the stack ends with what the task is to write
 _SHARED_CHUNKS = 8  # in one task, so that handing it over costs little
 _HELPED_CELLS = 1 << 17  # fewer are written before a thread could start
+_AHEAD = 256  # entries: enough to hide a helper that has the queue in the cache of another chip
 _POLL_CHUNKS = 128
 
 
@@ -45,6 +46,7 @@ def _expand_chunk(grid: Grid, seen: Words, stack: Words, head: int, tail: int) -
     while head < min(tail, end):
         tail = expand(grid, seen, stack, tail, stack[u(head)])
         head += 1
+        claim(stack, tail + _AHEAD)
     return head, tail
 
 

@@ -5,8 +5,6 @@ packs a cell's word among the marks, its level and its bit, so one addition take
 The queue lives in the stack, after a table of those additions.
 """
 
-import numpy as np
-
 from fastmaze.kernels.support.compiler import inline
 from fastmaze.kernels.support.intrinsics import (
     count_ones,
@@ -26,11 +24,6 @@ WORD_SHIFT = 24
 NEXT_LEVEL = 1 << 6
 _LEVELS = (1 << 18) - 1  # `slide` counts levels from 0 again long before they run out
 
-# For each set of ways (1 left, 2 up, 4 right, 8 down): its steps, packed to the front of a row.
-_WAYS = [(0, -1), (-1, 0), (0, 1), (1, 0)]
-_ROWS = [[way for i, way in enumerate(_WAYS) if ways >> i & 1] for ways in range(16)]
-_DOWNS, _RIGHTS = np.array([(row + [(0, 0)] * 4)[:4] for row in _ROWS]).reshape(-1, 2).T.copy()
-
 
 @inline
 def entry_of(position: int, spread: int) -> int:
@@ -48,10 +41,20 @@ def level_of(entry: int) -> int:
 
 
 @inline
+def tabulate(table: Words, left: int, up: int, right: int, down: int) -> None:
+    """For each set of *ways*, a bit each in this order, pack its steps to the front of four."""
+    for ways in range(16):
+        table[4 * ways] = left
+        table[4 * ways + count_ones(ways & 1)] = up
+        table[4 * ways + count_ones(ways & 3)] = right
+        table[4 * ways + count_ones(ways & 7)] = down
+
+
+@inline
 def fill_moves(stack: Words, mark_pitch: int, climb: int) -> None:
     """Tabulate what the ways add to an entry. `climb` is NEXT_LEVEL or 0."""
-    for i in range(FRONT):
-        stack[u(i)] = climb + _RIGHTS[u(i)] + _DOWNS[u(i)] * (mark_pitch << WORD_SHIFT)
+    down = mark_pitch << WORD_SHIFT
+    tabulate(stack, climb - 1, climb - down, climb + 1, climb + down)
 
 
 @inline

@@ -11,7 +11,7 @@ a nearer neighbour from a further one. A room has its passage's bits too, and ho
 
 import numpy as np
 
-from fastmaze.kernels.steps.frontier import NEXT_LEVEL, WORD_SHIFT, enqueue, level_of
+from fastmaze.kernels.steps.frontier import NEXT_LEVEL, WORD_SHIFT, enqueue, level_of, tabulate
 from fastmaze.kernels.support.compiler import inline
 from fastmaze.kernels.support.intrinsics import choose, rarely, shift_down, u
 from fastmaze.kernels.support.layout import Grid, Words, bit_at, bits_from, layer_words
@@ -21,19 +21,18 @@ _CELL_SHIFT = 5  # from a position to its word of marks
 
 # Headings count from 1: the four straight moves, the four round a corner, that of an end, and in a
 # volume those to the layer before and to the layer after.
-_MOVES = [(0, 0), (0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)] + [
-    (0, 0)
-] * 3
-_DOWNS, _RIGHTS = np.array(_MOVES).T.copy()
+MOVES = [(0, 0), (0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)]
+MOVES += [(0, 0)] * 3
+_DOWNS, _RIGHTS = np.array(MOVES).T.copy()
 _FIRST_CORNER, _AT_END, _BEFORE, _AFTER = 5, 9, 10, 11
-_CORNER_CELLS = 0b101_000_101  # of a *window*, the 3 × 3 cells round a cell
+CORNER_CELLS = 0b101_000_101  # of a *window*, the 3 × 3 cells round a cell
 
 
-def _ways_on(stride: int, heading: int) -> Words:
+def _worth_making(stride: int, heading: int) -> Words:
     """Return, for each window, a bit for each straight move that is worth making next."""
     road = (np.arange(512) >> np.arange(9)[:, None] & 1).reshape(3, 3, -1)
-    (came_down, came_right), ways = _MOVES[heading], np.zeros(512, np.int64)
-    for way, (down, right) in enumerate(_MOVES[1:_FIRST_CORNER]):
+    (came_down, came_right), ways = MOVES[heading], np.zeros(512, np.int64)
+    for way, (down, right) in enumerate(MOVES[1:_FIRST_CORNER]):
         is_open = road[1, 1] & road[1 + down, 1 + right]
         if stride == 1 and came_down and right:  # going sideways first would be as short
             is_open &= ~road[1 - came_down, 1 + right]
@@ -42,7 +41,7 @@ def _ways_on(stride: int, heading: int) -> Words:
 
 
 _WAYS = np.concatenate(
-    [sum(_ways_on(stride, h) << 4 * h for h in range(1, len(_MOVES))) for stride in (1, 2)]
+    [sum(_worth_making(stride, h) << 4 * h for h in range(1, len(MOVES))) for stride in (1, 2)]
 )
 
 
@@ -93,17 +92,19 @@ def _onwards(heading: int, step: int) -> int:
 @inline
 def fill_moves(stack: Words, pitch: int, stride: int) -> None:
     """Tabulate what each set of ways adds to an entry that has no heading."""
-    for ways in range(16):
-        at = 4 * ways
-        for heading in range(1, _FIRST_CORNER):
-            stack[u(at)] = _onwards(heading, stride * _step(heading, pitch))
-            at += ways >> heading - 1 & 1
+    right, down = stride, stride * 64 * pitch
+    tabulate(stack, _onwards(1, -right), _onwards(2, -down), _onwards(3, right), _onwards(4, down))
 
 
 @inline
-def _window(road: Words, pitch: int, here: int) -> int:
+def window_at(road: Words, pitch: int, here: int) -> int:
     above, below = bits_from(road, here - 1, -pitch), bits_from(road, here - 1, pitch)
     return (above & 7) + 8 * (bits_from(road, here - 1, 0) & 7) + 64 * (below & 7)
+
+
+@inline
+def ways_on(window: int, stride: int, entry: int) -> int:
+    return shift_down(_WAYS[u(512 * (stride - 1) + window)], entry) & 15
 
 
 @inline
@@ -118,7 +119,7 @@ def _through_layers(
     for onwards, step in ((_BEFORE, -layer), (_AFTER, layer)):
         stack[u(tail)] = (entry & -64) + _onwards(onwards, step)
         tail += is_new & bit_at(grid.road, here + step) & (heading != onwards ^ 1)
-    behind = _window(grid.road, grid.pitch, here + choose(heading == _BEFORE, layer, -layer))
+    behind = window_at(grid.road, grid.pitch, here + choose(heading == _BEFORE, layer, -layer))
     return tail, choose(heading >= _BEFORE, _WAYS[u(behind)] >> 4 * _AT_END, 0)
 
 
@@ -135,15 +136,15 @@ def take(
 ) -> tuple[int, int]:
     """Mark a cell and enqueue its hops. Return the new tail, and 1 if it is road and was unseen."""
     here, pitch = position_in(entry), grid.pitch
-    window = _window(road, pitch, here)
+    window = window_at(road, pitch, here)
     is_new = (mark_at(marks, here, stride) == 0) & window >> 4
     marks[u(word_of(entry))] |= mark_of(entry, levels, stride) & -is_new
-    ways = shift_down(_WAYS[u(512 * (stride - 1) + window)], entry) & 15 & -is_new
+    ways = ways_on(window, stride, entry) & -is_new
     if layer_words(grid):
         tail, needless = _through_layers(grid, stack, tail, entry, is_new)
         ways &= ~needless
     tail = enqueue(stack, tail, entry & -64, ways)
-    if stride == 2 and rarely(window & _CORNER_CELLS & -is_new != 0):
+    if stride == 2 and rarely(window & CORNER_CELLS & -is_new != 0):
         for heading in range(_FIRST_CORNER, _AT_END):
             down, right = 3 * _DOWNS[heading], _RIGHTS[heading]
             stack[u(tail)] = (entry & -64) + _onwards(heading, _step(heading, pitch))

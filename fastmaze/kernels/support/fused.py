@@ -68,7 +68,7 @@ def flood_at_once(flood: Search) -> Callable[..., int]:
         for i in range(field.size):
             field[i] = 2**31 - 1
         query = Query(room[:1], room[:0].view(np.float64), room[:0], np.inf, field)
-        status, _ = flood(grid, query, work, team.Rules(room[:0], False))
+        status, _ = flood(grid, query, work, team.Rules(room[:0]))
         return status
 
     return fused

@@ -219,18 +219,20 @@ def float_of(typing: Any, word: Any) -> Any:
     return types.float64(types.int64), lambda _, builder, __, args: builder.bitcast(args[0], double)
 
 
-@intrinsic
-def prefetch(typing: Any, array: Any, at: Any) -> Any:
-    """Start to fetch `array[at]` into cache. An index out of bounds does no harm."""
-
+def _prefetcher(to_write: bool) -> Any:
     def codegen(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(array)(context, builder, args[0]).data
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
         address = builder.bitcast(builder.gep(data, [args[1]]), I8.as_pointer())
         kind = ir.FunctionType(ir.VoidType(), [address.type, I32, I32, I32])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(fetch, [address, I32(0), I32(3), I32(1)])
+        builder.call(fetch, [address, I32(int(to_write)), I32(3), I32(1)])
 
-    return types.void(array, types.int64), codegen
+    return intrinsic(lambda typing, array, at: (types.void(array, types.int64), codegen))
+
+
+# Start to fetch `array[at]` into cache. An index out of bounds does no harm.
+prefetch = _prefetcher(to_write=False)
+claim = _prefetcher(to_write=True)  # and take it from any other core that has read it
 
 
 @intrinsic

@@ -28,7 +28,6 @@ class Rules(NamedTuple):
     """Those of an engine that can use a helper."""
 
     board: Words
-    diagonal: bool
 
 
 def with_board(rules: Any, board: Words) -> Any:

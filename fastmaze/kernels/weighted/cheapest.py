@@ -268,10 +268,9 @@ def _advance(stack: Words, queues: _Queues) -> bool:
 @kernel
 def flood(grid: Grid, query: Query, work: Work, rules: Rules) -> Outcome:
     pitch, height, width, (marks, log, _) = grid.pitch, grid.height, grid.width, work
-    pruned = walks.prune(grid, query, work.stack, rules)
-    if pruned == NO_ROOM:
+    road, stack = walks.pruned(grid, query, work.stack, rules)
+    if not stack.size:
         return NO_ROOM, 0.0
-    road, stack = walks.after_pruning(grid.road, work.stack, pruned)
     field, span = query.field, max(rules.typical, TINIEST) / BUCKETS_A_COST
     totals = Totals(field.view(np.int64), 0) if field.size else Totals(marks[:], INFINITY)
     aim = _Aim(0, 0.0, 0.0, 0.0)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastmaze.kernels.steps.frontier import tabulate
 from fastmaze.kernels.support import buckets
 from fastmaze.kernels.support.buckets import BLOCK, SLOTS, SPARE_SLOT
 from fastmaze.kernels.support.compiler import inline, kernel, subroutine, template
@@ -104,11 +105,7 @@ def _share_out(rest: Words, states: States, grid: Grid) -> _Tables:
     )
     across = _entry(NEXT_COL, width) - _entry(0, width)
     down = _entry(NEXT_ROW, width) - _entry(0, width)
-    for ways in range(16):
-        at = 4 * ways
-        for way, step in enumerate((-across, -down, across, down)):
-            moves[u(at)] = step + way
-            at += ways >> way & 1
+    tabulate(moves, -across, 1 - down, 2 + across, 3 + down)
     buckets.clear(rest[split:])
     return _Tables(
         states, moves, rest[_MOVES:split], rest[split:], width + 1, layer_rows(grid) * down
@@ -273,10 +270,7 @@ def _flood(
     """For a route, from one source to one goal, states are prepared in a box that grows ahead."""
     pitch, height, width = grid.pitch, grid.height, grid.width
     costs, field = rules.costs, query.field
-    pruned = walks.prune(grid, query, stack, rules)
-    if pruned == NO_ROOM:
-        return NO_ROOM, 0.0
-    road, rest = walks.after_pruning(grid.road, stack, pruned)
+    road, rest = walks.pruned(grid, query, stack, rules)
     state_words = ((height + 2) * (width + 1) + 1) * states.itemsize // 8 + 1
     if rest.size < state_words + 2 * buckets.LEAST_WORDS:
         return NO_ROOM, 0.0

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastmaze.kernels.steps import dead_ends, sample
+from fastmaze.kernels.steps import dead_ends
 from fastmaze.kernels.support.compiler import inline, kernel, kernel_round, subroutine, template
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
 from fastmaze.kernels.support.intrinsics import (
@@ -29,7 +29,6 @@ from fastmaze.kernels.support.layout import (
     bits_from,
     cell_at,
     layer_rows,
-    least_steps,
     pitch_of,
     position_of,
     row_and_col,
@@ -89,31 +88,11 @@ def around(road: Words, rules: Rules, cell: int, deep: int) -> tuple[int, int, i
     return above & far_above & -(level >> 1 & 1), level, below & far_below & -(level >> 1 & 1)
 
 
-@subroutine
-def prune(grid: Grid, query: Query, stack: Words, rules: Rules) -> int:
-    """For a long route in a maze, put a plane without its dead ends at the end of the stack.
-
-    Return the words that this takes, which may be 0, or NO_ROOM.
-    """
-    words = dead_ends.room(grid)
-    if not words or query.sources.size != 1 or query.goals.size != 1 or rules.cuts_corners:
-        return 0
-    ends = start, goal = query.sources[0], query.goals[0]
-    is_near = least_steps(grid, start, goal) < math.sqrt(grid.road.size)
-    if is_near or not sample.is_narrow(sample.sample(grid, start, goal)):
-        return 0
-    if 2 * words > stack.size:
-        return NO_ROOM
-    for half in range(2):
-        dead_ends.prune_half(grid.road, grid.pitch, ends, half, False, _WORTH, stack[-words:])
-    return words
-
-
 @inline
-def after_pruning(road: Words, stack: Words, words: int) -> tuple[Words, Words]:
-    """Return the plane to search, and the stack that is left."""
-    split = stack.size - words
-    return stack[split : split + road.size] if words else road[:], stack[:split]
+def pruned(grid: Grid, query: Query, stack: Words, rules: Rules) -> tuple[Words, Words]:
+    if query.sources.size != 1 or query.goals.size != 1 or rules.cuts_corners:
+        return grid.road[:], stack[:]
+    return dead_ends.for_route(grid, query.sources[0], query.goals[0], _WORTH, stack)
 
 
 @inline
