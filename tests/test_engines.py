@@ -66,6 +66,7 @@ def test_every_engine_has_a_test_here():
         "reach",
         "detours",
         "breadth_first",
+        "passages",
         "tiles",
         "first_goal",
         "approach",
@@ -154,7 +155,7 @@ def test_tiles_and_the_queue_give_the_same_floats(grid, diagonal, seed, monkeypa
             if e.name in names
         ]
         for kind in (fm.Maze, fm.Terrain):
-            monkeypatch.setitem(plan.ENGINES, kind, rows)
+            monkeypatch.setitem(plan.ENGINES, kind, tuple(rows))
         found = []
         for ground, own in ((grid, rules), (terrain, {})):
             routes = (
@@ -191,6 +192,12 @@ def zoomed(kind, side, zoom):
     )
 
 
+def with_a_hall(side):
+    grid = zoomed("backtracker", side, 1)
+    grid[1:45, 1:45] = True
+    return grid
+
+
 def with_clearings(side):
     grid = zoomed("backtracker", side, 1)
     grid[9:-9:20, 9:-9:20] = grid[10:-8:20, 10:-8:20] = True
@@ -206,8 +213,9 @@ def with_clearings(side):
         (lambda side: zoomed("backtracker", side + 500, 9), False, ["detours", "jump_points"]),
         (lambda side: zoomed("backtracker", side, 2), False, ["detours", "breadth_first"]),
         (with_clearings, False, ["breadth_first"]),
-        (lambda side: zoomed("braid", side, 1), True, ["breadth_first"]),
-        (with_clearings, True, ["breadth_first", "jump_points"]),
+        (lambda side: zoomed("braid", side, 1), True, ["passages"]),
+        (with_clearings, True, ["passages"]),
+        (with_a_hall, True, ["passages", "jump_points"]),
         (lambda side: zoomed("braid", side, 3), True, ["jump_points"]),
     ],
 )
@@ -221,6 +229,57 @@ def test_the_ground_picks_the_engine(make, diagonal, engines, side, ran):
     assert oracles.walked_cost(grid, route, start, goal, diagonal=diagonal) == pytest.approx(
         expected
     )
+
+
+@settings(max_examples=150)
+@given(
+    grid=mazes.structured(20, 150) | mazes.grids(),
+    kind=st.sampled_from([None, "backtracker", "braid", "prim"]),
+    thickness=st.integers(1, 2),
+    flaws=st.sampled_from([0, 0.002, 0.02, 0.1]),
+    seed=st.integers(0, 999),
+)
+def test_passages_are_right_on_any_ground(grid, kind, thickness, flaws, seed, ran, monkeypatch):
+    if kind:
+        grid = np.array(fm.generate(kind, [side // 2 * 2 + 3 for side in grid.shape], seed=seed))
+        for axis, side in enumerate(grid.shape):
+            grid = grid.repeat(np.resize([thickness, 1], side), axis)
+    grid = grid[seed & 1 :] if len(grid) > 1 else grid
+    grid = (grid != 0) ^ (np.random.default_rng(seed).random(grid.shape) < flaws)
+    grid[0, 0] = True
+
+    class Own(fm.Maze):
+        pass
+
+    first = next(engine for engine in FOR_MAZES if engine.name == "passages")
+    last = [engine for engine in FOR_MAZES if engine.name == "jump_points"][-1]
+    table = replace(first, suits=lambda *_: True, grounds=sample.UNJUDGED), last
+    monkeypatch.setitem(plan.ENGINES, Own, table)
+    start, *goals = mazes.road_cells(grid, 9, seed)
+    expected = oracles.distances(grid, [start], diagonal=True)
+    for goal in [*goals, *map(tuple, np.argwhere(expected < 3))]:
+        route = fm.shortest_path(Own(grid), start, goal, diagonal=True)
+        assert take(ran)[0] == "passages"
+        walked = oracles.walked_cost(grid, route, start, goal, diagonal=True) if route else math.inf
+        assert walked == pytest.approx(expected[goal], rel=1e-12)
+        assert route is None or route.cost == pytest.approx(walked, rel=1e-12)
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("make_costs", [whole, narrow, wider])
+@settings(max_examples=20)
+@given(grid=mazes.structured(12, 63) | mazes.grids())
+def test_the_shortcut_with_costs_gives_the_same_route(grid, diagonal, make_costs, ran):
+    grid, rules = grid[:63, :63].copy(), {"diagonal": diagonal}
+    grid[0, 0] = True
+    rules["costs"] = np.where(grid, make_costs(grid.shape), -1)
+    start, *goals = mazes.road_cells(grid, 4)
+    take(ran)
+    quick = [fm.shortest_path(grid, start, goal, **rules) for goal in goals]
+    assert take(ran) == []
+    for goal, route in zip(goals, quick, strict=True):
+        slow = fm.shortest_path(fm.Maze(grid), start, goal, **rules)
+        assert (route, route and route.cost) == (slow, slow and slow.cost)
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
@@ -266,7 +325,7 @@ def test_another_type_brings_its_own_engines(name, grid, posts, ran, monkeypatch
         grid[0, 0] = True
     engine = next(engine for engine in FOR_MAZES if engine.name == name)
     monkeypatch.setitem(
-        plan.ENGINES, Own, [replace(engine, suits=lambda *_: True, grounds=sample.ANY)]
+        plan.ENGINES, Own, (replace(engine, suits=lambda *_: True, grounds=sample.ANY),)
     )
     ground, (start, *goals) = Own(grid), mazes.road_cells(grid, 9)
     routes = [fm.shortest_path(ground, start, goal) for goal in goals]
@@ -372,7 +431,7 @@ def test_wavefronts_go_from_room_to_room(least, most, name, ran, data, seed, loo
 def test_a_wavefront_leaves_a_larger_maze_with_a_clearing(diagonal, ran):
     grid = with_clearings(101)
     route = fm.shortest_path(grid, (1, 1), (99, 99), diagonal=diagonal)
-    assert take(ran)[:2] == ["wavefront_64", "breadth_first"]
+    assert take(ran)[:2] == ["wavefront_64", "passages" if diagonal else "breadth_first"]
     assert route.cost == pytest.approx(oracles.distances(grid, [(1, 1)], diagonal=diagonal)[99, 99])
 
 

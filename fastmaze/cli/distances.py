@@ -57,6 +57,7 @@ def distances(
 ) -> None:
     """Save the cost of reaching each cell of FILE, which is as for solve."""
     from fastmaze.files import field_files, solving
+    from fastmaze.grid.costs import plain_moves
     from fastmaze.search.fields import distances
     from fastmaze.search.grounds import searches_on
 
@@ -72,6 +73,6 @@ def distances(
         diagonal = options["diagonal"] and not options["terrain"]  # a terrain has them anyway
         costs = solving.read_costs(options["costs"], len(ground.shape))
         rules = {"diagonal": diagonal, "costs": costs, "limit": limit, "executor": executor}
-        dtype = searches_on(ground).field_dtype(ground, diagonal, costs)
+        dtype = searches_on(ground).field_dtype(ground, plain_moves(diagonal), costs)
         progress.stage("Searching")
         field_files.save_field(output, ground, dtype, partial(distances, ground, sources, **rules))

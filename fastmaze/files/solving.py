@@ -14,6 +14,7 @@ from fastmaze.files.checks.settling import Trial, settle
 from fastmaze.files.land.terrains import load_terrain, load_values
 from fastmaze.files.reading import Hints, Reading
 from fastmaze.files.scans import load_volume, open_scan
+from fastmaze.grid.costs import plain_moves
 from fastmaze.grid.ends import Cell, cell_inside
 from fastmaze.route import Route
 from fastmaze.search.engine import Want
@@ -46,13 +47,16 @@ class _Asked(NamedTuple):
 
     def search(self, ground: Any, goals: list[Cell], start: Any = None) -> Route | None:
         """Depth-first, the route goes to the goal that is the fewest steps away."""
-        searches, rules = searches_on(ground), (self.diagonal, self.costs)
+        searches, rules = (
+            searches_on(ground, self.executor),
+            (plain_moves(self.diagonal), self.costs),
+        )
         if self.approach:
-            return searches.approach(ground, start, goals[0], *rules, self.executor)
+            return searches.approach(ground, start, goals[0], *rules)
         if len(goals) == 1:  # only among several is a goal on a wall passed over
             want: Want = "depth-first" if self.dfs else "shortest"
-            return searches.route(want, ground, start, goals[0], *rules, None, self.executor)
-        route = searches.nearest(ground, start, goals, *rules, self.executor)
+            return searches.route(want, ground, start, goals[0], *rules, None)
+        route = searches.nearest(ground, start, goals, *rules)
         return self.search(ground, [route[-1]], start) if self.dfs and route else route
 
 

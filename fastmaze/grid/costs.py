@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from statistics import geometric_mean
-from typing import Any, NamedTuple, NoReturn, cast
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -14,7 +14,7 @@ from fastmaze.kernels.support.compiler import fixed_types
 from fastmaze.kernels.support.layout import Words, layer_rows
 from fastmaze.kernels.weighted.lanes import KINDS
 from fastmaze.kernels.weighted.prices import ENTERED
-from fastmaze.kernels.weighted.survey import narrow, survey, survey_each
+from fastmaze.kernels.weighted.survey import narrow, survey, survey_at_once, survey_each
 from fastmaze.runtime import memory
 from fastmaze.runtime.threads import map_in_threads
 
@@ -23,7 +23,7 @@ READ_IN_PLACE = tuple(map(np.dtype, ("u1", "i4", "i8", "f4", "f8")))  # each com
 _SURVEYED_CELLS = 1 << 19  # at a time: more take longer than starting a thread
 _SPACINGS = 1e-12, 1e9
 _FLAGS = int, np.integer, np.bool_
-_survey = fixed_types(survey)
+_survey, _survey_at_once = fixed_types(survey), fixed_types(survey_at_once)
 
 
 class Floats(NamedTuple):
@@ -156,17 +156,31 @@ class Costs(Surveyed):
         return floats
 
 
-class CostStack:
-    """The costs of a stack of planes. It stands for `Costs`, with an array for each fact."""
+class CostStack(NamedTuple):
+    """Stands for `Costs`, of a tiny grid; or of a stack of planes, with an array for each fact."""
 
-    def __init__(self, planes: Words, costs: NDArray[Any]) -> None:
-        (count, _, self.width), flat = costs.shape, flatten(costs, np.float64)
-        whole, found = np.empty(flat.size + 64, np.uint8), np.empty((4, count))
-        survey_each(planes, self.width, flat, whole, found)
-        least, greatest, typical, is_whole = cast(Any, found)
-        self.doubles = flat
-        self.whole, self.is_whole = whole[: flat.size], is_whole != 0
-        self.real, self.is_fit = Floats(flat, least, greatest, typical), _is_fit(least, greatest)
+    real: Floats
+    doubles: NDArray[np.float64]
+    whole: NDArray[np.uint8]
+    is_whole: Any
+    width: int
+
+    @property
+    def is_fit(self) -> Any:
+        return _is_fit(self.real.least, self.real.greatest)
+
+
+def costs_of_stack(planes: Words, costs: NDArray[Any]) -> CostStack:
+    (count, _, width), flat = costs.shape, flatten(costs, np.float64)
+    whole, found = np.empty(flat.size + 64, np.uint8), np.empty((4, count))
+    survey_each(planes, width, flat, whole, found)
+    return CostStack(Floats(flat, *found[:3]), flat, whole[: flat.size], found[3] != 0, width)
+
+
+def costs_of_tiny(values: bytes, room: Words, costs: NDArray[Any]) -> CostStack:
+    flat, whole = flatten(costs, np.float64), np.empty(costs.size + 64, np.uint8)
+    found, is_whole = _survey_at_once(values, width := costs.shape[1], room, flat, whole)
+    return CostStack(Floats(flat, *found), flat, whole, is_whole, width)
 
 
 class Moves(NamedTuple):

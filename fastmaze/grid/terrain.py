@@ -149,8 +149,8 @@ class Terrain:
         costs = Surveyed(self._held[1], self.shape[1])
         return Moves(self.diagonal, costs, self.cut_corners, BOTH, 1, self.half_lengths.ravel())
 
-    def refuse_other_rules(self, diagonal: Any, costs: Any) -> None:
-        if as_flag(diagonal, "diagonal") or costs is not None:
+    def refuse_other_rules(self, moves: Moves, costs: Any) -> None:
+        if moves.diagonal or costs is not None:
             raise ValueError(
                 "a Terrain holds its own rules, so leave out costs and diagonal; "
                 "give them to Terrain() instead"

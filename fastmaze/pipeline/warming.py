@@ -54,6 +54,8 @@ def _search_volumes() -> None:
         fm.shortest_path(fm.Volume(grid), *ends, workers=2)
         fm.distances(fm.Volume(grid), ends[0], workers=2)
     for costs in (np.ones((1, 1, 1)), np.full((1, 1, 1), 0.5)):
+        for diagonal in (False, True):
+            fm.shortest_path(fm.Volume(costs), ends[0], ends[0], diagonal=diagonal, costs=costs)
         fm.distances(fm.Volume(costs), ends[0], costs=costs)
 
 
@@ -76,12 +78,13 @@ def warmup() -> None:
 
     grid = np.ones((5, 5), np.uint8)
     for diagonal, costs in ((True, grid), (False, grid), (False, grid / 2)):
-        fm.shortest_path(grid, *_ENDS, diagonal=diagonal, costs=costs)
+        for ground in (grid, fm.Maze(grid)):
+            fm.shortest_path(ground, *_ENDS, diagonal=diagonal, costs=costs)
         fm.distances(grid, _ENDS, diagonal=diagonal, costs=costs)
         for mazes in (grid, grid[None]):
             fm.shortest_paths(mazes, *_ENDS, diagonal=diagonal, costs=costs)
     for dtype in READ_IN_PLACE:
-        fm.shortest_path(grid, *_ENDS, costs=grid.astype(dtype))
+        fm.shortest_path(fm.Maze(grid), *_ENDS, costs=grid.astype(dtype))
     fm.Router(grid, diagonal=True).path(*_ENDS)
     _ask_round_routes()
     _search_volumes()

@@ -23,14 +23,13 @@ from fastmaze.search.fields import components
 from fastmaze.search.many import shortest_paths
 from fastmaze.search.queries import OnError, Queries
 from fastmaze.search.route_buffer import join_routes
-from fastmaze.search.run import with_scratch
+from fastmaze.search.run import NO_WORDS, with_scratch
 from fastmaze.search.single import shortest_path
 
 Costs = NDArray[np.float64]
 
 _QUERIES_A_THREAD = 64  # fewer take less time than starting a thread
 _SEARCHES_AT_ONCE = 256  # where only costs are wanted, a thread holds no more routes than this
-_NO_WORDS = np.empty(0, np.int64)
 
 
 class _Indexed:
@@ -48,13 +47,13 @@ class _Indexed:
         """Fill `costs`. Unless `counts` is empty, fill it too and return the routes' plans."""
 
         def attempt(work: Work) -> Words:
-            plans, pieces, done = work.stack[self.stack :] if counts.size else _NO_WORDS, [], 0
+            plans, pieces, done = work.stack[self.stack :] if counts.size else NO_WORDS, [], 0
             while done < starts.size:
                 ends, room = (starts[done:], goals[done:]), (work.marks, work.stack)
                 finished, planned = query.measure(
                     self.index, *ends, *room, costs[done:], counts[done:], plans
                 )
-                pieces.append(plans[:planned].copy() if planned else _NO_WORDS)
+                pieces.append(plans[:planned].copy() if planned else NO_WORDS)
                 done += finished
             return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
@@ -67,7 +66,7 @@ class _Indexed:
 
     def cost(self, start: int, goal: int) -> float:
         ends, costs = np.array((start, goal), np.int64), np.empty(1)
-        self._plan(ends[:1], ends[1:], costs, _NO_WORDS)
+        self._plan(ends[:1], ends[1:], costs, NO_WORDS)
         return costs.item()
 
     def path(self, start: int, goal: int) -> Route | None:
@@ -84,7 +83,7 @@ class _Indexed:
         costs = np.empty(starts.size)
         parts = _parts(starts.size, workers)
         map_in_threads(
-            lambda p: self._plan(starts[p], goals[p], costs[p], _NO_WORDS), parts, workers
+            lambda p: self._plan(starts[p], goals[p], costs[p], NO_WORDS), parts, workers
         )
         return costs
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastmaze.grid.costs import plain_moves
 from fastmaze.grid.ends import CellLike, CellsLike, as_cells, locate, locate_all
 from fastmaze.kernels.around import sight
 from fastmaze.kernels.support.compiler import fixed_types
@@ -29,7 +30,7 @@ def nearest(
     >>> list(nearest([[1, 1, 1, 1, 0]], (0, 2), [(0, 0), (0, 3), (0, 4)]))
     [(0, 2), (0, 3)]
     """
-    return searches_on(maze).nearest(maze, start, goals, diagonal, costs)
+    return searches_on(maze).nearest(maze, start, goals, plain_moves(diagonal), costs)
 
 
 def approach(
@@ -47,7 +48,7 @@ def approach(
     >>> list(approach([[1, 1, 0, 1]], (0, 0), (0, 3)))
     [(0, 0), (0, 1)]
     """
-    return searches_on(maze).approach(maze, start, goal, diagonal, costs)
+    return searches_on(maze).approach(maze, start, goal, plain_moves(diagonal), costs)
 
 
 def straighten(maze: MazeLike, route: CellsLike) -> NDArray[np.int32]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fastmaze.grid.costs import STRAIGHT_MOVES, Moves
+from fastmaze.grid.costs import Moves
 from fastmaze.grid.plane import Shape
 from fastmaze.kernels.steps import sample
 from fastmaze.kernels.support import fused, loops
@@ -98,10 +98,7 @@ class Engine:
 
     @cached_property
     def at_once(self) -> Callable[..., Any]:
-        """The one call that answers for a tiny array."""
-        room = np.empty(0, np.int64)
+        """The one kernel that answers for a tiny array."""
         if self.want == "field":
-            examples = b"", 0, room, np.empty(0, np.int32), 0, 0
-            return entry_point(fused.flood_at_once(self.flood), *examples)
-        rules = self.rules(None, STRAIGHT_MOVES)
-        return entry_point(fused.search_at_once(self.search, self.trace), b"", 0, 0, room, rules)
+            return fused.flood_at_once(self.flood)
+        return fused.search_at_once(self.search, self.trace)

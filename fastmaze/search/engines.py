@@ -44,6 +44,7 @@ from fastmaze.search.engine import Ends, Engine
 _STRAIGHT_AXES = [0, 1, 3]  # among the lengths of a volume
 _KIND_OF = {dtype: kind for kind, dtype in enumerate(lanes.KINDS)}
 _TILED_CELLS = {True: 48**2, False: 96**2}  # with diagonals or not; on fewer, a queue is faster
+_RUGGED = 1 << 12  # times the typical cost, each way: straight moves then wind too much for tiles
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
 _NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
 _ALONE = team.Rules(_NO_WORDS)
@@ -91,7 +92,9 @@ def _fits_tiles(shape: Shape, moves: Moves) -> bool:
         return False
     if moves.costs is None or moves.pays != ENTERED:
         return True
-    return moves.costs.real.greatest * shape[0] * shape[1] < moves.costs.real.least * 2**51
+    _, least, greatest, typical = moves.costs.real
+    is_rugged = not moves.diagonal and least * _RUGGED < typical < greatest / _RUGGED
+    return not is_rugged and greatest * shape[0] * shape[1] < least * 2**51
 
 
 def _whole_costs(shape: Shape, moves: Moves) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastmaze.grid.costs import plain_moves
 from fastmaze.grid.ends import CellsLike, is_plain_cell
 from fastmaze.grid.plane import bands
 from fastmaze.kernels.steps import labels
@@ -59,7 +60,7 @@ def distances(
         if is_near and (tiny := run.tiny_field("field", maze, *sources)):
             return tiny[0]
     searches, limit = searches_on(maze, executor), checked_limit(limit)
-    return searches.distances(maze, sources, diagonal, costs, limit, out, workers, executor)
+    return searches.distances(maze, sources, plain_moves(diagonal), costs, limit, out, workers)
 
 
 def components(

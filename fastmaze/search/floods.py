@@ -19,9 +19,8 @@ from fastmaze.runtime.threads import map_in_threads
 from fastmaze.search import run
 from fastmaze.search.engine import Want
 from fastmaze.search.plan import prices_of
-from fastmaze.search.run import NO_FLOATS
+from fastmaze.search.run import NO_FLOATS, NO_WORDS
 
-NO_WORDS = np.empty(0, np.int64)
 BAND_CELLS = 1 << 19  # of a pass over a field: fewer do not repay starting a thread
 
 _by_prices = fixed_types(downhill.by_prices)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastmaze.grid import packing
-from fastmaze.grid.costs import CostStack, Moves
+from fastmaze.grid.costs import Moves, costs_of_stack
 from fastmaze.kernels.support.layout import Words, plane_size
 from fastmaze.kernels.support.loops import Batch
 from fastmaze.kernels.support.pack import pack_rows
@@ -119,7 +119,7 @@ class Groups:
 
     def _with_costs(self, part: slice, planes: Words, places: Words) -> Iterator[Group]:
         shape = self._queries.mazes.shape
-        costs = CostStack(planes, np.broadcast_to(self._queries.costs, shape)[part])
+        costs = costs_of_stack(planes, np.broadcast_to(self._queries.costs, shape)[part])
         moves, count = Moves(self._queries.moves.diagonal, costs), len(costs.is_fit)
         for engine, chosen in plan_each(self._want, shape[1:], moves, costs.is_fit):
             rules, items = engine.rules(None, moves), part.start + chosen

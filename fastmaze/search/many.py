@@ -85,6 +85,6 @@ def shortest_paths(
     [1.0, 1.0]
     """
     queries = Queries(mazes, starts, goals, on_error, diagonal, costs)
-    if searches_on(mazes).is_by_blocks(mazes, diagonal, costs):
+    if searches_on(mazes).is_by_blocks(mazes, queries.moves, costs):
         return queries.each_alone(partial(shortest_path, queries.mazes, workers=workers))
     return _solve("shortest", queries, workers)

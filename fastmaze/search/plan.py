@@ -18,11 +18,12 @@ from fastmaze.search.engine import Ends, Engine, Want
 from fastmaze.search.engines import FOR_MAZES, FOR_TERRAIN, FOR_VOLUMES, tile_rules
 
 Ground = MazeLike | Terrain
+Table = tuple[Engine, ...]
 prices_of = tile_rules  # what moves cost, for a pass over a field that any engine has filled
 
 # A *ground* is whatever is searched. Another type becomes one by adding its engines here, and by
 # having a `plane`, a `shape`, a `start` and a `goal`; or else a class of its own in `grounds`.
-ENGINES: dict[type, Sequence[Engine]] = {Maze: FOR_MAZES, Terrain: FOR_TERRAIN, Volume: FOR_VOLUMES}
+ENGINES: dict[type, Table] = {Maze: FOR_MAZES, Terrain: FOR_TERRAIN, Volume: FOR_VOLUMES}
 
 
 def as_ground(maze: Any, workers: int | None = 1) -> Maze:
@@ -41,18 +42,22 @@ def moves_on(
 ) -> Moves:
     """Add `costs` to plain moves. `written` is an array that `costs` must not change with."""
     if type(ground) is Terrain:
-        ground.refuse_other_rules(moves.diagonal, costs)
+        ground.refuse_other_rules(moves, costs)
         return ground.moves
     if costs is None:
         return moves
     return Moves(moves.diagonal, Costs(ground.plane, costs, written, workers))
 
 
+@cache
+def _able(table: Table, want: Want, ends: Ends, is_free: bool) -> list[Engine]:
+    return [e for e in table if e.want == want and e.ends >= ends and (is_free or e.weighs)]
+
+
 def _suitable(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends) -> Sequence[Engine]:
-    engines, is_free = [], moves.costs is None
-    for engine in ENGINES[kind]:
-        is_able = (is_free or engine.weighs) and engine.want == want and engine.ends >= ends
-        if is_able and engine.suits(shape, moves):
+    engines = []
+    for engine in _able(ENGINES[kind], want, ends, moves.costs is None):
+        if engine.suits(shape, moves):
             engines.append(engine)
             if engine.grounds == sample.ANY:
                 return tuple(engines)
@@ -102,8 +107,7 @@ def plan_all(kind: type, want: Want, shape: Shape, moves: Moves, ends: Ends = En
 
 def plan_each(want: Want, shape: Shape, moves: Moves, left: Any) -> Iterator[tuple[Engine, Any]]:
     """Share out the items of a stack of costs that are `left`, as `plan` would one by one."""
-    for engine in ENGINES[Maze]:
-        is_able = engine.weighs and engine.want == want
-        if is_able and (chosen := left & engine.suits(shape, moves)).any():
+    for engine in _able(ENGINES[Maze], want, Ends.ONE, False):
+        if (chosen := left & engine.suits(shape, moves)).any():
             yield engine, np.flatnonzero(chosen)
             left = left & ~chosen

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.grid import packing
-from fastmaze.grid.costs import STRAIGHT_MOVES, Moves
+from fastmaze.grid.costs import STRAIGHT_MOVES, Moves, costs_of_tiny
 from fastmaze.grid.ends import as_cell
+from fastmaze.grid.plane import Shape
 from fastmaze.kernels.steps import labels
 from fastmaze.kernels.support import fused, team
 from fastmaze.kernels.support.compiler import entry_point
@@ -42,7 +43,7 @@ _FILL_ITEMS = 1 << 21  # Ctrl-C and other threads get in between fills of this s
 _CACHED_BYTES = 1 << 25  # a smaller field is best left in the cache of the core that will write it
 _HELPED_WORDS = 1 << 13  # on a smaller plane, a search ends about as soon as a thread starts
 
-NO_FLOATS = np.empty(0)
+NO_FLOATS, NO_WORDS = np.empty(0), np.empty(0, np.int64)
 _GAVE_UP = object()
 _ASKING = np.zeros(1, np.int64)
 _rooms: list[tuple[Words, NDArray[np.int32]]] = []  # for `fused`, and the same memory seen as cells
@@ -126,7 +127,7 @@ def noted_between(maze: Maze, moves: Moves, place: int, start: int, goal: int) -
 def _attempt_between(
     engine: Engine, grid: Grid, start: int, goal: int, rules: Any, workers: int | None, work: Work
 ) -> Any:
-    if engine.flood:  # its helpers take a query too
+    if engine.flood and engine.assist:  # its helpers take a query
         ends = np.array((start, goal), _INT64)
         query = Query(ends[:1], NO_FLOATS, ends[1:], math.inf, NO_FLOATS)
         outcome = _call_flood(engine, (grid, query, work), rules, workers)
@@ -162,19 +163,36 @@ def _call_flood(engine: Engine, question: Any, rules: Any, workers: int | None) 
 
 
 @lru_cache(maxsize=1024)
-def _shortcut(want: Want | None, shape: tuple[int, ...], code: str, moves: Moves) -> Any:
+def _shortcut(want: Want | None, shape: tuple[int, ...], code: str, moves: Moves | None) -> Any:
     """Return the one call that answers for arrays of this shape and type code, if there is one.
 
-    With it come its rules, the width, and whether cells are bytes. No `want` stands for labels.
+    With it come its rules, the width, and whether cells are bytes. No `want` stands for labels,
+    and no `moves` for those with costs, whose call depends on them.
     """
     if len(shape) != 2 or not 0 < min(shape) <= max(shape) <= fused.MAX_SIDE or code not in _CODES:
         return None
     if want is None:
-        examples = b"", 0, np.empty(0, np.int64), np.empty(0, np.int32)
+        examples = b"", 0, NO_WORDS, np.empty(0, np.int32)
         return entry_point(labels.label_at_once, *examples), None, shape[1], code in "?B"
+    if moves is None:
+        return None, None, shape[1], code in "?B"
     ends = Ends.MANY if want == "field" else Ends.ONE  # that engine never gives up
     engine = plan_all(Maze, want, (shape[0], shape[1]), moves, ends)
-    return engine.at_once, engine.rules(None, moves), shape[1], code in "?B"
+    rules = engine.rules(None, moves)
+    given = (NO_WORDS, np.empty(0, np.int32), 0, 0) if want == "field" else (0, NO_WORDS, rules)
+    return entry_point(engine.at_once, b"", 0, *given), rules, shape[1], code in "?B"
+
+
+def _weighed(values: bytes, room: Words, shape: Shape, moves: Moves, costs: Any) -> Any:
+    """Return the call for a tiny array with costs, and its rules, unless they are bad."""
+    if type(costs) is not np.ndarray or costs.shape != shape or costs.dtype.kind not in "iuf":
+        return None
+    moves = Moves(moves.diagonal, costs_of_tiny(values, room, costs))
+    if not moves.costs.is_fit:
+        return None
+    engine = plan_all(Maze, "shortest", shape, moves)
+    rules = engine.rules(None, moves)
+    return _entry(engine.at_once, None, values, 0, 0, room, rules), rules
 
 
 def _new_room() -> tuple[Words, NDArray[np.int32]]:
@@ -182,9 +200,10 @@ def _new_room() -> tuple[Words, NDArray[np.int32]]:
     return room, room.view(np.int32).reshape(-1, 2)
 
 
-def tiny_route(want: Want, grid: Any, start: Any, goal: Any, moves: Moves) -> Any:
+def tiny_route(want: Want, grid: Any, start: Any, goal: Any, moves: Moves, costs: Any) -> Any:
     """The shortcut for a tiny array. NotImplemented leaves a case or its error to the long way."""
-    shortcut = type(grid) is np.ndarray and _shortcut(want, grid.shape, grid.dtype.char, moves)
+    plain = moves if costs is None else None
+    shortcut = type(grid) is np.ndarray and _shortcut(want, grid.shape, grid.dtype.char, plain)
     if not shortcut:
         return NotImplemented
     search, rules, width, is_bytes = shortcut
@@ -196,6 +215,10 @@ def tiny_route(want: Want, grid: Any, start: Any, goal: Any, moves: Moves) -> An
         room, cells = borrowed = _rooms.pop()
     except IndexError:
         room, cells = borrowed = _new_room()
+    if not plain:
+        if not (weighed := _weighed(values, room, grid.shape, moves, costs)):
+            return NotImplemented
+        search, rules = weighed
     ends = row << 24 | col << 16 | goal_row << 8 | goal_col
     count, cost = search(values, width, ends, room, rules)
     if count < 0 and count != JOINED:

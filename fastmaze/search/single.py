@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 
 from numpy.typing import ArrayLike
 
+from fastmaze.grid.costs import STRAIGHT_MOVES, plain_moves
 from fastmaze.grid.ends import CellLike
 from fastmaze.maze import MazeLike
 from fastmaze.route import Route
@@ -22,7 +23,7 @@ def find_path(
     >>> list(find_path([[1, 1], [1, 1]], (0, 0), (1, 0)))
     [(0, 0), (0, 1), (1, 1), (1, 0)]
     """
-    return searches_on(maze).route("depth-first", maze, start, goal)
+    return searches_on(maze).route("depth-first", maze, start, goal, STRAIGHT_MOVES, None, 1)
 
 
 def shortest_path(
@@ -47,8 +48,8 @@ def shortest_path(
     3.0
     """
     workers = None if workers is None else worker_count(workers)
-    searches = searches_on(maze, executor)
-    return searches.route("shortest", maze, start, goal, diagonal, costs, workers, executor)
+    moves = STRAIGHT_MOVES if diagonal is False else plain_moves(diagonal)
+    return searches_on(maze, executor).route("shortest", maze, start, goal, moves, costs, workers)
 
 
 def reachable(maze: MazeLike, start: CellLike | None = None, goal: CellLike | None = None) -> bool:
@@ -57,4 +58,4 @@ def reachable(maze: MazeLike, start: CellLike | None = None, goal: CellLike | No
     >>> reachable([[1, 0, 1]], (0, 0), (0, 2))
     False
     """
-    return searches_on(maze).route("any", maze, start, goal) is not None
+    return searches_on(maze).route("any", maze, start, goal, STRAIGHT_MOVES, None, 1) is not None

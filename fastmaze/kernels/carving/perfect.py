@@ -10,7 +10,6 @@ from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_between, poll_e
 from fastmaze.kernels.support.intrinsics import (
     choose,
     shift_down,
-    trailing_zeros,
     u,
 )
 from fastmaze.kernels.support.layout import MARGIN, Grid, Words, bit_at, position_of, set_bit
@@ -83,11 +82,20 @@ def _open_rooms(rooms: Any, down: int, across: int) -> None:
 
 
 @inline
-def _visit(rooms: Any, here: int, across: int) -> None:
-    rooms[u(here - 1)] &= ~2
-    rooms[u(here + 1)] &= ~1
-    rooms[u(here - across)] &= ~8
-    rooms[u(here + across)] &= ~4
+def _visit(rooms: Any, here: int, across: int) -> int:
+    """Close a room to its neighbours. Return their four bytes, as they would be once entered."""
+    left, right = rooms[u(here - 1)] & ~2, rooms[u(here + 1)] & ~1
+    up, down = rooms[u(here - across)] & ~8, rooms[u(here + across)] & ~4
+    rooms[u(here - 1)], rooms[u(here + 1)] = left, right
+    rooms[u(here - across)], rooms[u(here + across)] = up, down
+    return left | right << 8 | up << 16 | down << 24 | 0x40_80_10_20
+
+
+@inline
+def _room_before(here: int, choices: int, across: int) -> int:
+    sideways = choose(choices & 16 != 0, here - 1, here + 1)
+    upright = choose(choices & 64 != 0, here - across, here + across)
+    return choose(choices & 48 != 0, sideways, upright)
 
 
 @inline
@@ -124,14 +132,13 @@ def backtracker(grid: Grid, seed: int, options: Options, scratch: Words) -> None
         if not choices & 15:
             _visit(rooms, here, across)
         while not choices & 15:
-            here += _side_step(trailing_zeros(choices >> 4), across)
+            here = _room_before(here, choices, across)
             poll_every(POLL_STEPS, turn)
             turn, choices = turn + 1, int(rooms[u(here)])
         side = _one_of(choices & 15, seed, turn)
-        onwards, turn = here + _side_step(side, across), turn + 1
-        choices = rooms[u(onwards)] & ~(1 << (side ^ 1)) | 16 << (side ^ 1)
-        _visit(rooms, here, across)  # after that read, so that it need not wait for these writes
-        rooms[u(onwards)], here = choices, onwards
+        choices = shift_down(_visit(rooms, here, across), 8 * side) & 255
+        here, turn = here + _side_step(side, across), turn + 1
+        rooms[u(here)] = choices
     _draw_rooms(grid, rooms)
 
 

@@ -95,17 +95,24 @@ def prune_half(
         poll_between(_POLL_WORDS, first, first + 2 * step)
 
 
-@subroutine
-def for_route(grid: Grid, start: int, goal: int, worth: int, stack: Words) -> tuple[Words, Words]:
-    """For a long route in a maze, put a plane without its dead ends at the end of the stack.
+@inline
+def pruned(grid: Grid, start: int, goal: int, worth: int, stack: Words) -> tuple[Words, Words]:
+    """Put a plane without its dead ends at the end of the stack.
 
-    Return the plane to search, and the stack that is left: none, if it is too small.
+    Return it, and the stack that is left: none, if that is too small.
     """
-    words, is_near = room(grid), least_steps(grid, start, goal) < math.sqrt(grid.road.size)
-    if not words or is_near or not sample.is_narrow(sample.sample(grid, start, goal)):
-        return grid.road[:], stack[:]
+    words = room(grid)
     if 2 * words > stack.size:
         return grid.road[:], stack[:0]
     for half in range(2):
         prune_half(grid.road, grid.pitch, (start, goal), half, False, worth, stack[-words:])
     return stack[-words:][: grid.road.size], stack[:-words]
+
+
+@subroutine
+def for_route(grid: Grid, start: int, goal: int, worth: int, stack: Words) -> tuple[Words, Words]:
+    """As `pruned` for a long route in a maze, and otherwise the plane and the stack as they are."""
+    is_far = least_steps(grid, start, goal) >= math.sqrt(grid.road.size)
+    if room(grid) and is_far and sample.is_narrow(sample.sample(grid, start, goal)):
+        return pruned(grid, start, goal, worth, stack)
+    return grid.road[:], stack[:]

@@ -165,24 +165,19 @@ def _walk(
 @kernel
 def search(grid: Grid, start: int, goal: int, work: Work, rules: None) -> Outcome:
     """Leave the route's legs in the stack for `trace`. A long search starts again, pruned."""
-    road, pitch, (marks, log, stack) = grid.road, grid.pitch, work
-    kept = dead_ends.room(grid)
+    road, (marks, log, stack) = grid.road, work
     trial, has_passages = 0, False
-    if kept:
+    if dead_ends.room(grid):
         ground = sample(grid, start, goal)
         trial = road.size // _WORDS_A_LEG + max(0, _NEAR - least_steps(grid, start, goal))
         trial, has_passages = 0 if has_long_runs(ground) else trial, is_narrow(ground)
     count = _walk(road, grid, start, goal, work, trial, has_passages)
     if count != UNFINISHED:
         return by_steps(count)
-    if 2 * kept > stack.size:
+    road, rest = dead_ends.pruned(grid, start, goal, _WORTH, stack)
+    if not rest.size:
         return by_steps(NO_ROOM)
-    for half in range(2):
-        dead_ends.prune_half(road, pitch, (start, goal), half, False, _WORTH, stack[-kept:])
-    pruned = stack[-kept:][: road.size]
-    return by_steps(
-        _walk(pruned, grid, start, goal, Work(marks, log, stack[:-kept]), 0, has_passages)
-    )
+    return by_steps(_walk(road, grid, start, goal, Work(marks, log, rest), 0, has_passages))
 
 
 @kernel

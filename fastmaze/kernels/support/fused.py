@@ -18,7 +18,7 @@ MAX_SIDE = 63  # so a row is one word
 
 _PLANE = 64 * 64
 _MARKS = _PLANE + 128
-_LOG = _MARKS + 4 * 128  # as many planes of marks as any engine without costs takes
+_LOG = _MARKS + 65 * 128  # as many planes of marks as any engine for such a grid takes
 _STACK = _LOG + 1  # a log of one note is always full, so all marks are wiped
 ROOM_SIZE = _STACK + (1 << 17)  # no less than `Scratch` gives any search on such a grid
 

@@ -49,7 +49,7 @@ _NEEDS_SINGLES = np.r_[_BLOCKS != 0, _WINDOWS & hops.CORNER_CELLS != 0].astype(n
 
 # Past any of these the ground is wide, and jumps cross it faster.
 _MOST_WAITING, _MOST_MEETINGS = 1 << 12, 32
-_ENTRIES_A_SINGLE, _FREE_SINGLES = 4, 1 << 8
+_SINGLES_A_HOP, _FREE_SINGLES = 3, 1 << 10
 _WORTH = 8  # of a cell to `dead_ends`
 # The stack holds the table of hops and the route, which are at first the queue of hops. It ends
 # with the other two queues, the entries that met the other side, and each queue's head and tail.
@@ -217,12 +217,11 @@ def _spread(road: Words, pitch: int, work: Work, parity: int) -> tuple[int, int]
         stack[_HEADS + queue] += 1
         here = _position(entry)
         window, mark = hops.window_at(road, pitch, here), seen[u(here)]
-        before, notes = notes, note(log, notes, here >> 3)
+        before, notes, singles = notes, note(log, notes, here >> 3), singles + 1
         if window & _OWN_CELL and not mark:
             seen[u(here)] = entry & _SIDE + _HEADING
             is_room = stride == 2 and plane_row(here >> 6, pitch) + here & 1 == parity
             _move(stack, seen, entry, window, pitch, stride, is_room)
-            singles += 1
         elif window & _OWN_CELL and (mark ^ entry) & _SIDE:
             if meetings == _MOST_MEETINGS:
                 return UNSUITED, notes
@@ -242,7 +241,7 @@ def _spread(road: Words, pitch: int, work: Work, parity: int) -> tuple[int, int]
                 return NO_ROUTE, notes
             if 2 * _most_singles(stack) > _MOST_WAITING:
                 return UNSUITED, notes
-        if _ENTRIES_A_SINGLE * (singles - _FREE_SINGLES) > notes:
+        if singles > _FREE_SINGLES + _SINGLES_A_HOP * (notes - singles):
             return UNSUITED, notes
         if stack[_TAILS] + CHUNK_ROOM > stack.size + _SINGLES:
             return NO_ROOM, notes

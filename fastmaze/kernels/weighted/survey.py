@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmaze.kernels.support.compiler import kernel
+from fastmaze.kernels.support.fused import pack_into, parts_of
 from fastmaze.kernels.support.interrupts import POLL_STEPS, poll_every
 from fastmaze.kernels.support.intrinsics import (
     bits_of,
@@ -102,3 +103,13 @@ def survey_each(
             road, width, (0, cells // width), own, 0, False
         )
         found[3, i] = narrow(road, width, 0, own, whole[i * cells :])
+
+
+@kernel
+def survey_at_once(
+    values: bytes, width: int, room: Words, costs: NDArray[np.float64], whole: NDArray[np.uint8]
+) -> tuple[tuple[float, float, float], bool]:
+    """For a tiny grid, as `fused` takes it, return what `survey` and `narrow` do."""
+    grid, _ = parts_of(room, pack_into(room, values, width), width)
+    found = survey(grid.road, width, (0, grid.height), costs, 0, False)
+    return found, narrow(grid.road, width, 0, costs, whole)

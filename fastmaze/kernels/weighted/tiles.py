@@ -41,7 +41,7 @@ from fastmaze.kernels.support.protocol import (
     Work,
 )
 from fastmaze.kernels.weighted import sweeps, walks
-from fastmaze.kernels.weighted.lanes import WIDTH, every, get, least_of, put_where, where
+from fastmaze.kernels.weighted.lanes import WIDTH, every, get, least_of, where
 from fastmaze.kernels.weighted.prices import INFINITY, Rules
 from fastmaze.kernels.weighted.sweeps import INNER, SIDE, SPILLS
 from fastmaze.kernels.weighted.walks import BEST_TOTAL, Totals
@@ -228,9 +228,9 @@ def _clear(grid: Grid, space: _Space, has_marks: bool) -> None:
     for tile in space.listed[: space.stack[_TOUCHED]]:
         top, left = tile // space.across * SIDE, tile % space.across * SIDE
         if has_marks and space.tiles[u(2 * tile + 1)] & (_SEEDED | _VISITED):
-            own = (1 << min(SIDE, grid.width - left)) - 1
             for row in range(top, min(top + SIDE, grid.height)):
-                put_where(space.totals.words, row * grid.width + left, own, every(0.0))
+                for col in range(left, min(left + SIDE, grid.width)):
+                    space.totals.words[u(row * grid.width + col)] = 0
         space.tiles[u(2 * tile)] = space.tiles[u(2 * tile + 1)] = 0
 
 

@@ -8,12 +8,12 @@ from fastmaze.search.grounds.on_mazes import OnMazes
 from fastmaze.search.grounds.on_terrain import OnTerrain
 from fastmaze.search.grounds.on_volumes import OnVolumes
 
-_USUAL = OnMazes()
-_OTHERS: dict[type, OnMazes] = {Terrain: OnTerrain(), Volume: OnVolumes()}
+_ON_MAZES, _ON_VOLUMES = OnMazes(), OnVolumes()
 
 
 def searches_on(ground: Any, executor: Any = None) -> OnMazes:
-    searches = _OTHERS.get(type(ground), _USUAL)
-    if executor is not None and not searches.takes_executor:
+    if type(ground) is Terrain:
+        return OnTerrain(executor)
+    if executor is not None:
         raise TypeError("only a Terrain is searched on an executor; for threads, pass workers")
-    return searches
+    return _ON_VOLUMES if type(ground) is Volume else _ON_MAZES

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.grid.costs import STRAIGHT_MOVES, Costs, Moves, as_costs, as_flag, readable_dtype
+from fastmaze.grid.costs import STRAIGHT_MOVES, Costs, Moves, as_costs, readable_dtype
 from fastmaze.grid.ends import cell_inside, some_cells
 from fastmaze.grid.plane import bands
 from fastmaze.grid.volume import Volume
@@ -18,9 +18,9 @@ from fastmaze.search.engine import Want
 from fastmaze.search.grounds.on_mazes import OnMazes
 
 
-def _moves(volume: Volume, diagonal: Any, costs: Any, workers: int | None) -> Moves:
+def _moves(volume: Volume, plain: Moves, costs: Any, workers: int | None) -> Moves:
     """Steps that are all of one length are counted, and scaled afterwards."""
-    diagonal = as_flag(diagonal, "diagonal")
+    diagonal = plain.diagonal
     if costs is None:
         is_even = not diagonal and len(set(volume.spacing)) == 1
         return STRAIGHT_MOVES if is_even else Moves(diagonal, lengths=volume.lengths)
@@ -58,45 +58,36 @@ class OnVolumes(OnMazes):
         return ground
 
     def route(
-        self,
-        want: Want,
-        ground: Any,
-        start: Any,
-        goal: Any,
-        diagonal: Any = False,
-        costs: Any = None,
-        workers: int | None = 1,
-        executor: Any = None,
+        self, want: Want, ground: Any, start: Any, goal: Any, moves: Moves, costs: Any, workers: Any
     ) -> Route | None:
         ends = _end(ground, start, "start"), _end(ground, goal, "goal")
-        moves = _moves(ground, diagonal, costs, workers) if want == "shortest" else STRAIGHT_MOVES
+        moves = _moves(ground, moves, costs, workers) if want == "shortest" else STRAIGHT_MOVES
         return _in_voxels(ground, moves, run.between(ground, want, moves, *ends, workers))
 
     def nearest(
-        self, ground: Any, start: Any, goals: Any, diagonal: Any, costs: Any, executor: Any = None
+        self, ground: Any, start: Any, goals: Any, moves: Moves, costs: Any
     ) -> Route | None:
-        source, moves = _end(ground, start, "start"), _moves(ground, diagonal, costs, None)
+        source, moves = _end(ground, start, "start"), _moves(ground, moves, costs, None)
         targets = ground.positions(some_cells(goals, ground.shape, "goal"))
         return _in_voxels(ground, moves, floods.route_to_any(ground, moves, source, targets))
 
-    def field_dtype(self, ground: Any, diagonal: Any, costs: Any) -> np.dtype[Any]:
-        is_steps = not diagonal and costs is None and set(ground.spacing) == {1}
+    def field_dtype(self, ground: Any, moves: Moves, costs: Any) -> np.dtype[Any]:
+        is_steps = not moves.diagonal and costs is None and set(ground.spacing) == {1}
         return floods.field_dtype(ground.shape, is_steps)
 
     def distances(
         self,
         ground: Any,
         sources: Any,
-        diagonal: Any,
+        moves: Moves,
         costs: Any,
         limit: float,
         out: Any,
-        workers: int | None,
-        executor: Any,
+        workers: Any,
     ) -> NDArray[Any]:
         positions = ground.positions(some_cells(sources, ground.shape, "source"), "source")
-        moves = _moves(ground, diagonal, costs, workers)
-        out = outputs.given_or_new(out, ground.shape, self.field_dtype(ground, diagonal, costs))
+        moves = _moves(ground, moves, costs, workers)
+        out = outputs.given_or_new(out, ground.shape, self.field_dtype(ground, moves, costs))
         if moves is not STRAIGHT_MOVES:
             padded, voxels = ground.padded(np.float64, "the totals")
             floods.fill(ground, moves, positions, limit, padded.reshape(-1), workers)
