@@ -402,9 +402,35 @@ def drawn_on(grid, wall, corridor, colour, width):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("colour", ["magenta", "#4080ff", "#e06060"])
 def test_a_broad_blurred_route_is_no_shadow_and_hides_no_wall(cli, seed, colour):
-    clean, image = drawn_on(opened_maze(15, seed), 2, 17, colour, 15)
+    clean, image = drawn_on(opened_maze(15, seed), 6, 17, colour, 15)
     blurred = image.filter(ImageFilter.GaussianBlur(1))
     assert steps_in(cli, blurred) == pytest.approx(steps_in(cli, clean), rel=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_colour_that_can_hide_a_faint_wall_is_a_doubt(cli, seed):
+    _, image = drawn_on(opened_maze(15, seed), 1, 8, "purple", 2)
+    assert "flaw of the picture" in steps_in(cli, image.filter(ImageFilter.GaussianBlur(1)))
+
+
+@pytest.mark.parametrize("length", [2, 3])
+def test_a_short_route_in_the_goals_colour_is_no_mark(cli, length):
+    image = drawn_on(opened_maze(25), 1, 12, "red", 1)[0].convert("RGB")
+    pen, way = ImageDraw.Draw(image), [(28, 28), (28, 15), (41, 15)][:length]
+    pen.line(way, "red", 2)
+    pen.circle(way[0], 2, "green")
+    pen.circle(way[-1], 2, "red")
+    assert "may mark an end" in steps_in(cli, image)
+
+
+def test_a_ragged_outer_wall_does_not_move_an_end():
+    grid = opened_maze(15)
+    grid[0, 1], grid[0, 7] = False, True
+    image = Image.fromarray(np.pad(grid.repeat(12, 0).repeat(12, 1), 9, constant_values=1))
+    ImageDraw.Draw(image).rectangle((9, 8, 60, 8), 0)
+    ImageDraw.Draw(image).rectangle((105, 8, 188, 8), 0)
+    start = load(image.convert("L").filter(ImageFilter.GaussianBlur(0.7))).start
+    assert start[1] == pytest.approx(98.5, abs=2)
 
 
 def test_a_gap_in_a_faint_noisy_wall_is_a_doubt_that_a_threshold_settles(cli):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastmaze.files.checks.outline import Outline
+from fastmaze.files.checks.outline import LISTED, Outline
 from fastmaze.files.reading import Reading
 from fastmaze.grid.ends import Cell, EndOnWallError, as_cell, locate
 from fastmaze.maze import Maze
@@ -15,7 +15,6 @@ _BOTH = (
     "pass --start ROW,COL and --goal ROW,COL, or --start first --goal last for the first and last "
     "road cell"
 )
-_LISTED = 5  # openings
 _NEAR_OPENING = 4  # of its widths: a mark so near points at it
 LONGEST_ARROW = 3  # times the width of its opening or corridor; longer colour is a drawn route
 
@@ -30,9 +29,9 @@ def _listed(cells: list[Cell]) -> str:
 
 def _openings_near(outline: Outline, cells: Any, reach: float) -> NDArray[np.intp]:
     """Return which of the first openings are within `reach` of their widths, nearest first."""
-    gaps = np.abs(outline.middles[:_LISTED, None] - cells).max(axis=2).min(axis=1)
+    gaps = np.abs(outline.middles[:, None] - cells).max(axis=2).min(axis=1)
     order = gaps.argsort()
-    return order[(gaps <= reach * outline.openings[:_LISTED, 1])[order]]
+    return order[(gaps <= reach * outline.openings[:LISTED, 1])[order]]
 
 
 def _is_at_openings(outline: Outline, spot: NDArray[np.intp]) -> bool:
@@ -73,7 +72,7 @@ def without_strays(reading: Reading, outline: Outline) -> Reading:
 def _openings(reading: Reading, outline: Outline, known: list[Cell]) -> list[Cell]:
     """Return the middles of the openings, top and left first, but for those at `known` ends."""
     height, width = reading.maze.shape
-    places, taken = outline.middles[:_LISTED], set[int]()
+    places, taken = outline.middles, set[int]()
     for cell in known if len(places) <= len(known) + 1 else ():
         reach = 1 if outline.contains(*cell) else _NEAR_OPENING
         taken.update(_openings_near(outline, [cell], reach)[:1])
@@ -96,10 +95,10 @@ def _from_openings(
             f"its border is mostly road, so no openings show where the ends are; {cure}"
         )
     found = _openings(reading, outline, known)
-    if len(found) == (1 if known else 2) and len(outline.openings) <= _LISTED:
+    if len(found) == (1 if known else 2) and len(outline.openings) <= LISTED:
         return found
     count = len(outline.openings)
-    places = f", at {_listed(found)}" if len(found) >= min(count, _LISTED) > 0 else ""
+    places = f", at {_listed(found)}" if len(found) >= min(count, LISTED) > 0 else ""
     raise UnknownEndsError(
         f"it marks no {missing}, and its outer wall has {count or 'no'} "
         f"opening{'s' * (count != 1)}{places}; {cure}"

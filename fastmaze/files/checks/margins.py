@@ -67,6 +67,13 @@ def outer_wall(maze: Maze, *, rough: bool) -> Outline:
     return traced if traced and (traced.walled or not is_plain) else wall
 
 
+def clear_of_walls(maze: Maze) -> Maze:
+    """Return the road that is a third of a corridor from any wall. The edge is no wall."""
+    reach = corridor_width(maze) // 3 + 1
+    clear = Maze(np.pad(maze, reach, constant_values=True)).with_clearance(reach - 1)
+    return Maze(np.asarray(clear)[reach:-reach, reach:-reach])
+
+
 def _fence(maze: Maze, outline: Outline, first: int, end: int) -> NDArray[np.intp] | None:
     """Return the cells from near the middle of a stretch of wall straight to the edge."""
     height, width = maze.shape

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastmaze.grid.ends import locate_all
 from fastmaze.maze import Maze
 
 Flags = NDArray[np.bool_]
 Steps = NDArray[np.intp]
 
+LISTED = 5  # openings
 _PINHOLE = 5  # times narrower than the way in and the way out
 
 
@@ -25,6 +27,7 @@ class Outline:
     contains: Callable[[Any, Any], Any]  # whether rows and columns are on or within the walk
     walled: bool  # whether it is a maze's outer wall, and not just where the obstacles end
     may_be_walled: bool = False  # if not, whether a route round it should be doubted
+    clear: Maze | None = None  # if the walls are ragged, the road that is well away from them
 
     @cached_property
     def _runs(self) -> NDArray[np.intp]:
@@ -49,9 +52,17 @@ class Outline:
         runs = self._runs[~np.isin(self._runs[:, 0], self.openings[:, 0])]
         return self.at(np.array([first + i for first, n in runs for i in range(n)], np.intp))
 
-    @property
-    def middles(self) -> NDArray[np.intp]:
-        return self.at(self.openings[:, 0] + (self.openings[:, 1] - 1) // 2)
+    def _middle(self, first: int, length: int) -> Steps:
+        """The walk can leave a ragged wall before an opening begins, so clear cells speak first."""
+        cells = self.at(np.arange(first, first + length))
+        if self.clear and (is_clear := locate_all(self.clear.plane, cells.copy()) >= 0).any():
+            cells = cells[is_clear]
+        return cells[(len(cells) - 1) // 2]
+
+    @cached_property
+    def middles(self) -> Steps:
+        """Of the first few openings."""
+        return np.array([self._middle(*run) for run in self.openings[:LISTED]], int).reshape(-1, 2)
 
     @property
     def mostly_open(self) -> bool:

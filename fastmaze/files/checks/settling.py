@@ -43,6 +43,7 @@ class Trial:
         self.unfenced = reading
         if reading.drawn:
             self.outline = margins.outer_wall(reading.maze, rough=reading.rough)
+            self.outline.clear = margins.clear_of_walls(reading.maze) if reading.rough else None
             if reading.hints.open_margin is not None:
                 self.outline.walled = not reading.hints.open_margin
             reading = replace(reading, maze=margins.fenced(reading.maze, self.outline))

@@ -19,7 +19,6 @@ from fastmaze.runtime import memory
 
 _FLAT_GREYS = 16  # with more, a picture has been smoothed, scanned or compressed
 _PALE_INK, _HEAVY_INK = 0.3, 0.7  # of the way from floor to wall
-_GRAZING = 0.2  # of the way round a mark; in a dead end that it fills, a quarter is road
 _SAME_ROUTE = 0.15  # walls that grow by their fringe change a length by up to this share
 
 
@@ -109,10 +108,8 @@ class Palette:
         level, road = next(self._ladder())
         reading = self._rung(0, level, road)
         reading.fallbacks = self._fallbacks
-        reading.marks_on_walls = self._marks_lie_on_walls(road)
         if marks := self._marks[0] + self._marks[1]:
-            thickness = corridor_width(Maze(wall := ~road))
-            reading.marks_fit_walls = all(end_marks.fits_in(p, wall, thickness) for p in marks)
+            reading.marks_on_walls, reading.marks_fit_walls = end_marks.on_walls(marks, road)
         reading.has_paint = bool(self._paint.any())
         return reading
 
@@ -138,10 +135,13 @@ class Palette:
         )
 
     def _check_for_flaws(self, trial: Trial, level: int) -> None:
-        if self._rough and flaws.may_be_worn_through(trial, self._shades, self._paint):
+        paint, shades = self._paint | self._tinged, self._shades
+        if self._rough and (
+            flaws.may_be_worn_through(trial, shades, paint) or flaws.may_be_a_route(trial, shades)
+        ):
             raise ValueError(
-                "its walls are so thin that a gap in them may be a flaw of the picture; use a "
-                f"clearer one, or to trust the gaps, pass --threshold {self._as_option(level)}"
+                "its walls are so thin or pale that the answer may rest on a flaw of the picture; "
+                f"use a clearer one, or to trust this, pass --threshold {self._as_option(level)}"
             )
 
     def _paint_as_wall(self, trial: Trial, road: Flags) -> Iterator[Other]:
@@ -199,14 +199,3 @@ class Palette:
                 road = road.copy()
                 road[tuple(patch.T)] = False
                 yield Other(self._reading(road), "", repairs=always)
-
-    def _marks_lie_on_walls(self, road: Flags) -> bool:
-        """Say whether each mark has hardly any road round it, or is too wide to lie on the road."""
-        if not (patches := self._marks[0] + self._marks[1]):
-            return False
-        widest = 1.5 * corridor_width(Maze(road))
-        return all(
-            end_marks.width(patch) > widest or np.mean(around) < _GRAZING
-            for patch in patches
-            if len(around := road[end_marks.ring(patch, road.shape, 2)])
-        )

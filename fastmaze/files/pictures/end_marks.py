@@ -20,6 +20,7 @@ GREEN, RED = 1, 0
 _CHROMA = 40  # how far a mark's own channel stands above the other two
 _CLOSE_SHADE = 20  # as PAINT, for a solid mark that is nearly the colour of wall or floor
 _BLOB = 0.6  # of the square round it, filled by a dot
+_GRAZING = 0.2  # of the way round a mark; in a dead end that it fills, a quarter is road
 _SPECK = 32  # times smaller than the largest patch
 _SMEAR = 4  # pixels across what compression makes of the walls' own colour
 _MOST_PATCHES = 64
@@ -93,6 +94,14 @@ def _like_the_walls(tint: Flags, strays: Greys, ground: Ground, area: int) -> li
     return patches if is_one_dot and area / 3 <= len(patches[0]) <= 2 * area else []
 
 
+def _leads_to(marks: list[Patch], others: list[Patch]) -> bool:
+    """A line that touches the other mark is a short drawn route, and no letter."""
+    return not _is_dot(marks[0]) and any(
+        offsets(marks[0], other).min() <= length(other) / 2 + 1 < length(marks[0]) / 3
+        for other in others
+    )
+
+
 def find(strays: Greys, ground: Ground) -> list[list[Patch]]:
     """Return the start marks and the goal marks: green and red, or else the only two dots."""
     rgb, paint, found = ground.rgb, ground.paint, []
@@ -104,7 +113,7 @@ def find(strays: Greys, ground: Ground) -> list[list[Patch]]:
         if not found[which] and (others := found[1 - which]):
             found[which] = _like_the_walls(_tinted(rgb, channel), strays, ground, len(others[0]))
     if all(found):
-        return found
+        return [[], []] if _leads_to(*found) or _leads_to(*found[::-1]) else found
     dots = list(filter(ground.surrounds, patches_of(paint)))
     lengths = sorted(length(dot) for dot in dots if _is_dot(dot) or length(dot) < ground.corridor)
     if not len(dots) == len(lengths) == 2 or lengths[1] > 1.5 * lengths[0]:
@@ -138,12 +147,18 @@ def are_smears(marks: list[list[Patch]], ground: Ground) -> bool:
     return not is_apart or any(length(mark) > 2 * width(mark) for mark in lone)
 
 
-def fits_in(patch: Patch, wall: Flags, thickness: int) -> bool:
-    """Say whether a mark is no wider than a wall, and has wall in the corners of its box."""
-    (top, left), (bottom, right) = patch.min(axis=0), patch.max(axis=0) + 1
-    box = wall[top:bottom, left:right]
-    corners = box.size - len(patch)
-    return width(patch) <= thickness + 2 and int(box.sum()) > max(len(box), 0.6 * corners)
+def on_walls(marks: list[Patch], road: Flags) -> tuple[bool, bool]:
+    """Say whether no mark could lie on the road, and whether all could lie on the walls."""
+    corridor, thickness = corridor_width(Maze(road)), corridor_width(Maze(~road))
+    none_on_road = all_on_walls = True
+    for patch in marks:
+        around = road[ring(patch, road.shape, 2)]
+        is_walled_in = int(around.sum()) < _GRAZING * len(around)
+        box = ~road[tuple(map(slice, patch.min(axis=0), patch.max(axis=0) + 1, strict=True))]
+        has_wall_corners = int(box.sum()) > max(len(box), 0.6 * (box.size - len(patch)))
+        none_on_road &= is_walled_in or width(patch) > 1.5 * corridor
+        all_on_walls &= width(patch) <= thickness + 2 and (is_walled_in or has_wall_corners)
+    return none_on_road, all_on_walls
 
 
 def width(patch: Patch) -> int:

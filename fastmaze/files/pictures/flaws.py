@@ -1,4 +1,4 @@
-"""Say when a route may have come through a thin wall that noise or paint has worn away."""
+"""Say when an answer may rest on thin walls that noise or paint has worn away, or joined."""
 
 import numpy as np
 from scipy import ndimage
@@ -6,15 +6,24 @@ from scipy import ndimage
 from fastmaze.files.checks.outline import Flags
 from fastmaze.files.checks.settling import Trial
 from fastmaze.files.corridors import corridor_width
-from fastmaze.files.pictures.shades import Shades
-from fastmaze.files.pictures.thresholds import FRINGE, PALE_INKS, PLAIN_INK, grown, grown_near
+from fastmaze.files.pictures.shades import PAINT, Shades
+from fastmaze.files.pictures.thresholds import (
+    FRINGE,
+    PALE_INKS,
+    PLAIN_INK,
+    grown,
+    grown_near,
+    piece_sizes,
+)
 from fastmaze.maze import Maze
 
-_THIN = 3  # pixels across a wall that can be worn through
+_THIN = 3  # pixels across a wall that noise can wear through; paint can hide one a pixel thicker
 # Times the floor's noise, in the greys across a wall: with fewer it may have gaps, or be gone.
 _WHOLE, _SEEN = 30, 10
-_QUIET = 1  # greys; a picture that was only smoothed has no more noise
-_SMEARED = 4  # corridors' lengths of wall; a mark touches fewer, and a broad route more
+_FAINT = 128  # greys from floor to wall, below which paint or specks near it can hide a wall
+_SPECKS = 16
+_PALE_SHARE = 0.15  # of the walls' edges
+_SMEARED = 3  # corridors' lengths of wall; a mark touches fewer, and a broad route more
 
 
 def _passes_an_island(trial: Trial, where: Flags) -> bool:
@@ -30,6 +39,12 @@ def _passes_an_island(trial: Trial, where: Flags) -> bool:
     return bool(suspect > 1 and passed > (2 if len(trial.outline.openings) > 1 else 1))
 
 
+def _is_speckled(trial: Trial) -> bool:
+    """Noise that makes walls out of nothing can as well take them away."""
+    sizes = piece_sizes(~np.asarray(trial.unfenced.maze))
+    return bool(np.count_nonzero(sizes <= _THIN) > _SPECKS)
+
+
 def _noise(shades: Shades, paint: Flags) -> float:
     """Return how many greys the floor dips by, away from even the palest line."""
     floor = shades.grey[~grown((shades.grey < shades.level(PALE_INKS[0])) | paint, FRINGE)]
@@ -38,13 +53,26 @@ def _noise(shades: Shades, paint: Flags) -> float:
 
 def may_be_worn_through(trial: Trial, shades: Shades, paint: Flags) -> bool:
     wall = shades.grey < shades.level(PLAIN_INK)
-    if not wall.any() or (thickness := corridor_width(Maze(wall))) > _THIN:
+    if not wall.any() or (thickness := corridor_width(Maze(wall))) > _THIN + 1:
         return False
-    noise, corridor = _noise(shades, paint), corridor_width(Maze(~wall))
-    ink, smeared = thickness * (shades.floor - shades.wall), grown_near(paint, 1) & wall
-    if ink < _SEEN * noise or (corridor <= _THIN and not trial.shortest):
+    corridor, contrast = corridor_width(Maze(~wall)), shades.floor - shades.wall
+    near_paint, smeared = (grown_near(paint, reach) & wall for reach in (FRINGE + 1, 1))
+    is_faint = contrast * max(thickness, _THIN) < _FAINT * _THIN
+    if is_faint and (near_paint.any() or _is_speckled(trial)):
         return True
-    if noise > _QUIET and np.count_nonzero(smeared) > _SMEARED * corridor:
+    if np.count_nonzero(smeared) > _SMEARED * corridor:
         return True
-    suspect = wall if ink < _WHOLE * noise else grown_near(paint, FRINGE + 1)
-    return bool(suspect.any()) and _passes_an_island(trial, suspect)
+    if thickness > _THIN or not trial.shortest:
+        return not trial.shortest
+    ink, noise = thickness * contrast, _noise(shades, paint)
+    suspect = wall if ink < _WHOLE * noise else near_paint
+    return ink < _SEEN * noise or (bool(suspect.any()) and _passes_an_island(trial, suspect))
+
+
+def may_be_a_route(trial: Trial, shades: Shades) -> bool:
+    """Say whether coloured walls are outdone by pale ones, as a bold drawn route would be."""
+    if np.ptp(shades.colours[0]) <= PAINT:
+        return False
+    wall, bold = ~np.asarray(trial.unfenced.maze), shades.grey < shades.level(PLAIN_INK)
+    edges = wall & grown(~wall, 1)
+    return bool(np.count_nonzero(edges & ~grown(bold, 2 * FRINGE)) > _PALE_SHARE * edges.sum())

@@ -22,6 +22,7 @@ _NEAR_BLACK = 20  # added to a shade before dividing by it, since noise is most 
 _OTHER_SURFACE = 40  # light fades by degrees, so a gap of this many greys is another material
 _EVEN = 0.9  # the dimmest floor over the brightest, from which the lighting is left as it is
 _SHARP = 0.2  # light that changes by a greater share within five pixels has met an edge
+_MOTLEY = 0.6  # of walls are not of the usual colour; a drawn route can make up half
 _VIVID = 100  # the chroma of a floor whose grey says nothing of the light
 
 
@@ -148,7 +149,7 @@ def measure(image: Image.Image) -> Shades:
     pixels, grey = np.asarray(image), np.asarray(image.convert("L"))
     dark, light = _sides(pixels)
     colours, edges = _wall_and_floor(dark, light), _strong((light - dark) @ _LUMA)
-    if np.mean(_straying(dark[edges], *colours) > PAINT) > 0.5:
+    if np.mean(_straying(dark[edges], *colours) > PAINT) > _MOTLEY:
         return measure(Image.fromarray(pixels.min(axis=2)))  # walls of many colours
     wall, floor = (round(float(np.median(side[edges] @ _LUMA))) for side in (dark, light))
     if wall == floor:  # the sample met no wall

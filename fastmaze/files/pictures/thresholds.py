@@ -40,7 +40,7 @@ def grown_near(mask: Flags, reach: int) -> Flags:
     return result
 
 
-def _piece_sizes(mask: Flags) -> np.ndarray:
+def piece_sizes(mask: Flags) -> np.ndarray:
     return np.bincount(ndimage.label(mask)[0][mask])[1:]
 
 
@@ -58,7 +58,7 @@ def _joined_tiles(tiles: Flags) -> Flags:
     line = int(np.percentile(lines, 15)) if len(lines) else side
     if side < _TILE_LINES * line:
         return tiles
-    sizes = _piece_sizes(tiles)
+    sizes = piece_sizes(tiles)
     alike = np.count_nonzero(np.abs(sizes / side**2 - 1) < 0.35)
     if alike < max(_LEAST_TILES, 0.6 * np.count_nonzero(sizes > side**2 / 2)):
         return tiles
@@ -117,7 +117,7 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
         if corridor_width(Maze(road & ~cracks)) >= _BLOCK:
             plain, road = plain | cracks, road & ~cracks
         thickness, least = corridor_width(Maze(plain)), corridor_width(Maze(road)) ** 2
-        pieces = np.count_nonzero(_piece_sizes(road) >= least / 2)
+        pieces = np.count_nonzero(piece_sizes(road) >= least / 2)
         clear = ~paint
         if shades.strays is not None:
             clear &= ~(grown(paint, FRINGE) & (shades.strays > _TINGE))
@@ -125,7 +125,7 @@ def roads(shades: Shades, paint: Flags) -> Iterator[tuple[int, Flags]]:
         for level in map(shades.level, PALE_INKS):
             strict = road & ~_with_pale_lines(plain, (shades.grey < level) & clear, thickness)
             strict = strict if (strict == road).all() else without_grid_lines(strict)
-            shattered = np.count_nonzero(_piece_sizes(strict) >= least / 4) > 4 * pieces + 8
+            shattered = np.count_nonzero(piece_sizes(strict) >= least / 4) > 4 * pieces + 8
             if not (shattered or np.array_equal(strict, last)):  # type: ignore[arg-type]
                 yield level, (last := strict)
     if not np.array_equal(road, last):  # type: ignore[arg-type]

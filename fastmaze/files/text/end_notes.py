@@ -42,7 +42,8 @@ def _listed(marks: Marks) -> str:
 def _are_only_ways_in(maze: Maze, cells: list[Cell]) -> bool:
     """Say whether no opening in an outer wall is a rival to some marks."""
     edge = border(maze)
-    return not edge.walled or set(map(tuple, edge.middles.tolist())) <= set(cells)
+    doors = set(map(tuple, edge.middles.tolist()))
+    return not edge.walled or (len(doors) == len(edge.openings) and doors <= set(cells))
 
 
 def with_ends(maze: Maze, marks: Marks, notes: Iterable[str]) -> Reading:
