@@ -40,6 +40,7 @@ GOALS = [
     Goal("Stacks, two workers against one", "shortest_paths on stacks", 1.7, "fastmaze", ours="fastmaze, 2 workers"),
     Goal("One shortest_path at 11², against pyastar2d", "shortest_path on small arrays", 2, case="11²"),
     Goal("Diagonal moves on real maps, against nano-astar", _DIAGONAL, 0, headline=True),
+    Goal("Diagonal moves in narrow mazes, against 4 neighbours", "Diagonal moves in narrow mazes", 0.77, case="kruskal, 0 clearings"),
     Goal("Diagonal moves, their worst family", "Diagonal moves, 2001 × 2001", 5, case=LEAST),
     Goal("Integer costs, against the best rival", _COSTS, 15, case="integers 1 to 9", headline=True),
     Goal("Float costs, against the best rival", _COSTS, 6, case="floats 1 to 10"),

@@ -6,7 +6,7 @@ import pytest
 import fastmaze as fm
 from benchmarks import families
 from benchmarks.octile_rival import nano_astar_lengths, sample
-from tests import oracles, scenarios
+from tests import mazes, oracles, scenarios
 
 pytestmark = pytest.mark.wide
 
@@ -70,3 +70,23 @@ def test_families(timed, family, solver):
         check=lambda costs: np.testing.assert_allclose(costs, expected, rtol=scenarios.TOLERANCE),
         slow=solver != "fastmaze",
     )
+
+
+@pytest.mark.parametrize("solver", ["fastmaze", "4 neighbours"])
+@pytest.mark.parametrize("clearings", [0, 1, 100, 1000])
+@pytest.mark.parametrize("kind", ["backtracker", "kruskal"])
+def test_narrow_mazes(timed, kind, clearings, solver):
+    grid = np.array(fm.generate(kind, (513, 513), seed=77))
+    for row, col in np.random.default_rng(77).integers(1, 510, (clearings, 2)):
+        grid[row : row + 2, col : col + 2] = True
+    starts, goals = np.split(np.array(mazes.road_cells(grid, 200, seed=77)), 2)
+    maze, diagonal = fm.Maze(grid), solver == "fastmaze"
+    routes = timed(
+        "Diagonal moves in narrow mazes",
+        f"{kind}, {clearings} clearing{'s' * (clearings != 1)}",
+        solver,
+        lambda: fm.shortest_paths(maze, starts, goals, diagonal=diagonal, workers=1),
+        per=len(starts),
+    )
+    expected = oracles.distances(grid, starts[:1], diagonal=diagonal)[*goals[0]]
+    assert routes.costs[0] == pytest.approx(expected)

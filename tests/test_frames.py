@@ -102,6 +102,17 @@ def test_from_a_raster_to_a_route_and_a_field_in_the_right_place(cli, kind, eith
     assert not [name for name in os.listdir() if name.startswith(".")]
 
 
+@pytest.mark.parametrize("shape", [(70, 90), (30, 4500)])
+def test_the_picture_of_a_route_opens_in_its_place(cli, shape):
+    write_tiff("land.tif", np.ones(shape, "f4"), **UTM)
+    ends = "--start", "15,5", "--goal", f"15,{shape[1] - 9}"
+    assert cli("solve", "land.tif", "--terrain", *ends, "-o", "route.tif")[0] == 0
+    with rasterio.open("land.tif") as land, rasterio.open("route.tif") as file:
+        assert (file.crs, file.bounds) == (land.crs, pytest.approx(land.bounds, abs=1e-6))
+        ((red, green, _),) = file.sample([land.xy(15, shape[1] - 9)])
+        assert red > 200 > green
+
+
 def test_batch_takes_the_same_options(cli):
     os.mkdir("land")
     write_array("land/a.zarr")

@@ -71,5 +71,5 @@ def save_field(file: str, ground: Any, dtype: np.dtype[Any], fill: Callable[...,
             field = fill()
             for band in packing.store_bands(out):
                 out[band, :] = field[band]
-    for sidecar in tiffs.SIDECARS if suffix in suffixes.TIFF else ():
-        Path(file + sidecar).unlink(missing_ok=True)
+    if suffix in suffixes.TIFF:
+        tiffs.drop_sidecars(file)

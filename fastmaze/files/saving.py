@@ -9,7 +9,7 @@ from fastmaze.files.answers import Answer, as_route
 from fastmaze.files.atomic import replacing
 from fastmaze.files.binary import arrays, pbm
 from fastmaze.files.checks import margins
-from fastmaze.files.land import earth
+from fastmaze.files.land import earth, tiffs
 from fastmaze.files.reading import MAX_CELLS, Stream
 from fastmaze.files.stamp import stamp_of
 from fastmaze.files.text import kinds, number_grids
@@ -106,13 +106,17 @@ def save_answer(file: Target, answer: Answer) -> None:
         raise ValueError(
             f"cannot write {file}: the maze has no frame, as a GeoTIFF or a ROS map has"
         )
+    is_placed = suffix in suffixes.TIFF and maze.frame and maze.frame.crs
     with replacing(file) as stream:
         if suffix in suffixes.PICTURES:
             from fastmaze.files.drawing.rendering import draw_on, render
             from fastmaze.files.pictures.decoding import flattened
 
             image = draw_on(flattened(picture), maze, route) if picture else render(maze, route)
-            write_picture(stream, suffix, image)
+            if is_placed:
+                tiffs.write_picture(stream, image, maze.frame)
+            else:
+                write_picture(stream, suffix, image)
         elif suffix == ".json":
             answers.write_json(stream, answer)
         elif suffix == ".csv":
@@ -124,6 +128,8 @@ def save_answer(file: Target, answer: Answer) -> None:
         else:
             check_size(file, maze.shape)
             write_grid(stream, suffix, Maze(maze.plane, maze.start, maze.goal), route)
+    if is_placed:
+        tiffs.drop_sidecars(os.fspath(file))
 
 
 def save(file: Target, maze: Ground, route: CellsLike | None = None) -> None:

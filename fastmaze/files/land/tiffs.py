@@ -15,7 +15,7 @@ from fastmaze.grid.frame import Frame
 from fastmaze.grid.plane import Shape
 from fastmaze.grid.stores import Area
 
-SIDECARS = ".aux.xml", ".ovr", ".msk"  # GDAL trusts these over the file beside them
+_SIDECARS = ".aux.xml", ".ovr", ".msk"  # GDAL trusts these over the file beside them
 _TILE = 512
 _CACHE_BYTES = 1 << 26  # GDAL would keep a twentieth of the machine's memory
 
@@ -130,3 +130,18 @@ def created(
         raise OSError(
             f"cannot write the GeoTIFF; is the disk full? ({error.__cause__ or error})"
         ) from None
+
+
+def drop_sidecars(path: str) -> None:
+    for suffix in _SIDECARS:
+        Path(path + suffix).unlink(missing_ok=True)
+
+
+def write_picture(stream: Any, image: Any, frame: Frame) -> None:
+    """Write what `render` drew of a map. It scales by a whole number, up or down."""
+    rasterio, side, pixels = extra("rasterio"), max(frame.shape), max(image.size)
+    cells_a_pixel = side / pixels if pixels >= side else -(-side // pixels)
+    place = rasterio.Affine(*frame.transform) * rasterio.Affine.scale(cells_a_pixel)
+    profile = {"count": 3, "dtype": "uint8", "transform": place, "crs": frame.crs}
+    with rasterio.open(stream, "w", "GTiff", *image.size, compress="deflate", **profile) as file:
+        file.write(np.moveaxis(np.asarray(image), 2, 0))

@@ -143,7 +143,7 @@ def _walk(marks: Words, pitch: int, stack: Words, at: int, here: int) -> tuple[i
         stack[u(at + 1)] = here - (_step(heading, pitch) >> 1)
         at, here = at + 1 + (heading < 5), here - _step(heading, pitch)
         length += _LENGTHS[u(heading)]
-        poll_every(POLL_STEPS, at)
+        poll_every(POLL_STEPS, at >> 1)
     return stack.size, length
 
 
