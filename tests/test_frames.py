@@ -106,7 +106,8 @@ def test_from_a_raster_to_a_route_and_a_field_in_the_right_place(cli, kind, eith
 def test_the_picture_of_a_route_opens_in_its_place(cli, shape):
     write_tiff("land.tif", np.ones(shape, "f4"), **UTM)
     ends = "--start", "15,5", "--goal", f"15,{shape[1] - 9}"
-    assert cli("solve", "land.tif", "--terrain", *ends, "-o", "route.tif")[0] == 0
+    status, _, said = cli("solve", "land.tif", "--terrain", *ends, "-o", "route.tif")
+    assert status == 0, said
     with rasterio.open("land.tif") as land, rasterio.open("route.tif") as file:
         assert (file.crs, file.bounds) == (land.crs, pytest.approx(land.bounds, abs=1e-6))
         ((red, green, _),) = file.sample([land.xy(15, shape[1] - 9)])

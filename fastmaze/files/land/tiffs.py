@@ -140,8 +140,8 @@ def drop_sidecars(path: str) -> None:
 def write_picture(stream: Any, image: Any, frame: Frame) -> None:
     """Write what `render` drew of a map. It scales by a whole number, up or down."""
     rasterio, side, pixels = extra("rasterio"), max(frame.shape), max(image.size)
-    cells_a_pixel = side / pixels if pixels >= side else -(-side // pixels)
-    place = rasterio.Affine(*frame.transform) * rasterio.Affine.scale(cells_a_pixel)
+    cells = side / pixels if pixels >= side else -(-side // pixels)  # along a pixel
+    place = rasterio.Affine(*np.multiply(frame.transform, 2 * [cells, cells, 1]))
     profile = {"count": 3, "dtype": "uint8", "transform": place, "crs": frame.crs}
     with rasterio.open(stream, "w", "GTiff", *image.size, compress="deflate", **profile) as file:
         file.write(np.moveaxis(np.asarray(image), 2, 0))
