@@ -47,10 +47,8 @@ class _Asked(NamedTuple):
 
     def search(self, ground: Any, goals: list[Cell], start: Any = None) -> Route | None:
         """Depth-first, the route goes to the goal that is the fewest steps away."""
-        searches, rules = (
-            searches_on(ground, self.executor),
-            (plain_moves(self.diagonal), self.costs),
-        )
+        searches = searches_on(ground, self.executor)
+        rules = plain_moves(self.diagonal), self.costs
         if self.approach:
             return searches.approach(ground, start, goals[0], *rules)
         if len(goals) == 1:  # only among several is a goal on a wall passed over

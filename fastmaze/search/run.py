@@ -185,7 +185,7 @@ def _shortcut(want: Want | None, shape: tuple[int, ...], code: str, moves: Moves
 
 def _weighed(values: bytes, room: Words, shape: Shape, moves: Moves, costs: Any) -> Any:
     """Return the call for a tiny array with costs, and its rules, unless they are bad."""
-    if type(costs) is not np.ndarray or costs.shape != shape or costs.dtype.kind not in "iuf":
+    if costs.shape != shape or costs.dtype.kind not in "iuf":
         return None
     moves = Moves(moves.diagonal, costs_of_tiny(values, room, costs))
     if not moves.costs.is_fit:
@@ -204,7 +204,7 @@ def tiny_route(want: Want, grid: Any, start: Any, goal: Any, moves: Moves, costs
     """The shortcut for a tiny array. NotImplemented leaves a case or its error to the long way."""
     plain = moves if costs is None else None
     shortcut = type(grid) is np.ndarray and _shortcut(want, grid.shape, grid.dtype.char, plain)
-    if not shortcut:
+    if not (shortcut and (plain or type(costs) is np.ndarray)):
         return NotImplemented
     search, rules, width, is_bytes = shortcut
     (row, col), (goal_row, goal_col) = as_cell(start, "start"), as_cell(goal, "goal")

@@ -68,8 +68,8 @@ def outer_wall(maze: Maze, *, rough: bool) -> Outline:
 
 
 def clear_of_walls(maze: Maze) -> Maze:
-    """Return the road that is a third of a corridor from any wall. The edge is no wall."""
-    reach = corridor_width(maze) // 3 + 1
+    """Return the road that is past the ragged side of any wall. The edge is no wall."""
+    reach = min(corridor_width(maze) // 3, _ROUGH) + 1
     clear = Maze(np.pad(maze, reach, constant_values=True)).with_clearance(reach - 1)
     return Maze(np.asarray(clear)[reach:-reach, reach:-reach])
 

@@ -21,7 +21,7 @@ _THIN = 3  # pixels across a wall that noise can wear through; paint can hide on
 # Times the floor's noise, in the greys across a wall: with fewer it may have gaps, or be gone.
 _WHOLE, _SEEN = 30, 10
 _FAINT = 128  # greys from floor to wall, below which paint or specks near it can hide a wall
-_SPECKS = 16
+_SPECKS = 16  # fewer may be dust, or the dots of a title
 _PALE_SHARE = 0.15  # of the walls' edges
 _SMEARED = 3  # corridors' lengths of wall; a mark touches fewer, and a broad route more
 

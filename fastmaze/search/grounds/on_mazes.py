@@ -85,7 +85,7 @@ class OnMazes:
         costs: Any,
         limit: float,
         out: Any,
-        workers: Any,
+        workers: int | None,
     ) -> NDArray[Any]:
         ground = as_ground(ground, workers)
         positions = self.sources(ground, sources)

@@ -67,7 +67,7 @@ class OnTerrain(OnMazes):
         costs: Any,
         limit: float,
         out: Any,
-        workers: Any,
+        workers: int | None,
     ) -> NDArray[Any]:
         is_by_blocks, shape = self.is_by_blocks(ground, moves, costs), ground.shape
         if out is None:

@@ -83,7 +83,7 @@ class OnVolumes(OnMazes):
         costs: Any,
         limit: float,
         out: Any,
-        workers: Any,
+        workers: int | None,
     ) -> NDArray[Any]:
         positions = ground.positions(some_cells(sources, ground.shape, "source"), "source")
         moves = _moves(ground, moves, costs, workers)
