@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fastmaze.kernels.support.compiler import inline
 from fastmaze.kernels.support.intrinsics import u
 from fastmaze.kernels.support.layout import Words, layer_rows
-from fastmaze.kernels.weighted.lanes import Lanes, every, larger, raised, value_at, values_at
+from fastmaze.kernels.weighted.lanes import KINDS, Lanes, every, larger, raised, value_at, values_at
 
 Costs = NDArray[Any]  # flat, in the order of the grid's cells
 Field = NDArray[np.float64]  # likewise
@@ -20,6 +20,7 @@ Field = NDArray[np.float64]  # likewise
 ENTERED, LEFT, BOTH = range(3)  # the cell whose cost a move pays
 ACROSS, DOWN, SLANT = range(3)  # the lengths of a row; a volume has four more, between layers
 INFINITY = 0x7FF << 52  # its bits
+_KIND_BYTES = np.array([kind.itemsize for kind in KINDS])
 
 
 class Rules(NamedTuple):
@@ -53,6 +54,12 @@ def lengths_of(rules: Rules, row: int) -> tuple[float, float, float]:
 @inline
 def axis_of(down: int, right: int, deep: int) -> int:
     return (right != 0) + 2 * (down != 0) + 4 * (deep != 0) - 1
+
+
+@inline
+def cost_stride(rules: Rules) -> int:
+    """Return the items of `costs` for each cell: more than 1 if they are bytes of a wider kind."""
+    return _KIND_BYTES[u(rules.kind)] // rules.costs.itemsize
 
 
 @inline

@@ -24,7 +24,6 @@ from fastmaze.kernels.support.layout import Grid, Words, bits_from, position_of
 from fastmaze.kernels.weighted.lanes import (
     ALL,
     BLOCK,
-    KINDS,
     WIDTH,
     Lanes,
     below,
@@ -48,6 +47,7 @@ from fastmaze.kernels.weighted.prices import (
     LEFT,
     SLANT,
     Rules,
+    cost_stride,
     costs_at,
     length_of,
 )
@@ -64,7 +64,6 @@ _COSTS = _SLANTED + _TURNED  # until they are transposed
 _ZEROS, _ACROSSES, _SLANTS, ROADS = range(8 * _TURNED, 8 * _TURNED + 4 * WIDTH, WIDTH)  # rows
 SPILLS = ROADS + WIDTH  # three rows: the least improved totals in the top, the middle, the bottom
 WORDS = SPILLS + 3 * WIDTH
-_KIND_BYTES = np.array([kind.itemsize for kind in KINDS])
 
 
 @inline
@@ -109,7 +108,7 @@ def load(window: Words, grid: Grid, totals: Totals, rules: Rules, top: int, left
     """Fill the window from its first cell on. Return how many cells are road."""
     keep_separate()
     inside, never, cells = low_bits(min(WIDTH, grid.width - left)), every(np.inf), 0
-    cost_bytes = _KIND_BYTES[u(rules.kind)]
+    cost_bytes = cost_stride(rules)
     for index in range(top * grid.width + left, (top + WIDTH) * grid.width + left, grid.width):
         for lane in range(0, WIDTH + 1, BLOCK):  # so that the waits for memory overlap
             prefetch(totals.words, index + lane)
@@ -133,9 +132,10 @@ def load(window: Words, grid: Grid, totals: Totals, rules: Rules, top: int, left
         row, at = max(0, min(top + i, grid.height - 1)), i * WIDTH
         costs, turned = get(window, _COSTS + at), get(window, _STRAIGHT + _TURNED + at)
         put(window, _STRAIGHT + at, costs * every(length_of(rules, row, DOWN)))
-        put(window, _SLANTED + at, costs * every(length_of(rules, row, SLANT)))
         put(window, _STRAIGHT + _TURNED + at, turned * get(window, _ACROSSES))
-        put(window, _SLANTED + _TURNED + at, turned * get(window, _SLANTS))
+        if rules.diagonal:
+            put(window, _SLANTED + at, costs * every(length_of(rules, row, SLANT)))
+            put(window, _SLANTED + _TURNED + at, turned * get(window, _SLANTS))
         if cells < WIDTH * WIDTH:
             put(window, _WALLS + at, where(below(costs, never), every(0.0), never))
             put(window, _WALLS + _TURNED + at, where(below(turned, never), every(0.0), never))

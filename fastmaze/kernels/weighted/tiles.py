@@ -57,7 +57,7 @@ _STATUS, _WAITING, _AT_WORK, _THREADS, _TOUCHED, _DEBT = range(8, 14)
 _OWN_BOARD, _WINDOWS = 16, 16 + team.BOARD_WORDS + 8
 
 _VISIT_WORK = 200  # loading and storing a window take as long as relaxing so many rows
-_WORK_A_CELL = 5, 16  # as does taking a cell from buckets; and from a heap
+_WORK_A_CELL = 5, 6, 16  # as does taking a cell from buckets; from a heap; and that with diagonals
 _HEAPED_RANGE = 8  # costs spread so far below the typical put the queue on its heaps
 _CREDIT = 1 << 16  # the work allowed beyond that: a fraction of a millisecond
 _HELPED_VISITS = 1 << 7  # fewer are made before a thread could start
@@ -177,7 +177,8 @@ def _visit(
     sweeps.store(window, space.totals, top * grid.width + left, grid.width, rows, query.limit)
     for spills in (SPILLS, SPILLS + 2 * WIDTH):  # its second word stands for the whole side
         window[u(spills + 1)] = bits_of(least_of(where(INNER, get(window, spills), every(np.inf))))
-    queued = cells * _WORK_A_CELL[int(rules.typical > _HEAPED_RANGE * rules.least)]
+    is_heaped = rules.typical > _HEAPED_RANGE * rules.least
+    queued = cells * _WORK_A_CELL[is_heaped * (1 + rules.diagonal)]
     return _VISIT_WORK + work - (0 if flags & _VISITED else queued)
 
 

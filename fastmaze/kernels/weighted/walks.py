@@ -16,6 +16,7 @@ from fastmaze.kernels.support.intrinsics import (
     bits_of,
     choose,
     float_of,
+    prefetch,
     trailing_zeros,
     u,
     without_lowest_bit,
@@ -35,12 +36,21 @@ from fastmaze.kernels.support.layout import (
     set_bits,
 )
 from fastmaze.kernels.support.protocol import NO_ROOM, NO_ROUTE, Outcome, Query, Search, Work
-from fastmaze.kernels.weighted.prices import INFINITY, Rules, after, axis_of, cost_at, length_of
+from fastmaze.kernels.weighted.prices import (
+    INFINITY,
+    Rules,
+    after,
+    axis_of,
+    cost_at,
+    cost_stride,
+    length_of,
+)
 
 PLANES = 65
 
 _FIRST, _START, _GOAL, BEST_TOTAL, _BEST_GOAL = range(5)  # the header's words
 HEADER = 8
+_AHEAD = 8  # cells: a route often goes straight on, and down a column each is on another line
 _WORTH = 40  # of a cell to `dead_ends`: with costs, each takes longer to search
 
 
@@ -162,6 +172,9 @@ def walk_back(road: Words, totals: Totals, rules: Rules, stack: Words, first: in
                 break
         if before == cell:
             return finish(stack, first, at - first + 1, rules, own)
+        ahead = index_of(before, width) + _AHEAD * (index_of(before, width) - index_of(cell, width))
+        prefetch(totals.words, ahead)
+        prefetch(rules.costs, ahead * cost_stride(rules))
         cell = before
         poll_every(POLL_STEPS >> 3, at)
     return NO_ROOM, 0.0
