@@ -559,6 +559,15 @@ def test_like_red_dots_are_all_goals(cli):
     assert fm.load("maze.png").goal is None
 
 
+def test_no_route_is_a_doubt_if_light_walls_have_one(cli):
+    rows = "###.######### #...#.......# ###.#####.### #.......#...# #######.#.### #...#.......#"
+    rows += " #.#########.# #...#.....#.# ###.#.#.#.#.# #.....#.#...# #######.#####"
+    is_wall = np.array([list(row) for row in rows.split()]) == "#"
+    image = compressed(Image.fromarray(is_wall.repeat(8, 0).repeat(8, 1)).convert("RGB"), 40)
+    assert "--light-walls" in steps_in(cli, image)
+    assert steps_in(cli, image, "--light-walls") > 80
+
+
 def test_thick_light_walls_on_a_dark_page(cli):
     road = np.pad(GRID.repeat(10, 0).repeat(10, 1), 30, constant_values=True)
     image = Image.fromarray(~road).convert("RGB")

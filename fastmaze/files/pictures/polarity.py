@@ -141,7 +141,7 @@ def _with_light_walls_in_mind(image: Image.Image, read: Callable[[bool], Reading
         if trial.error and looks_light():
             yield Other(light(), "", repairs=always)
             yield from light().fallbacks(trial)
-        elif not trial.has_given_cell and looks_light():
+        elif not trial.has_given_cell and (not dark.starts + dark.goals or looks_light()):
             yield Other(light(), EITHER)
 
     def rivals(trial: Trial) -> Iterator[Other]:
