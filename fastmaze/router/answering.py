@@ -19,11 +19,12 @@ from fastmaze.route import Route, Routes
 from fastmaze.router.indexing import build_index
 from fastmaze.runtime import memory
 from fastmaze.runtime.threads import map_in_threads, shares, worker_count
+from fastmaze.search.engine import NO_WORDS
 from fastmaze.search.fields import components
 from fastmaze.search.many import shortest_paths
 from fastmaze.search.queries import OnError, Queries
 from fastmaze.search.route_buffer import join_routes
-from fastmaze.search.run import NO_WORDS, with_scratch
+from fastmaze.search.run import with_scratch
 from fastmaze.search.single import shortest_path
 
 Costs = NDArray[np.float64]

@@ -16,6 +16,8 @@ from fastmaze.kernels.support.compiler import entry_point, fixed_types
 from fastmaze.kernels.support.protocol import Outcome, Search, Trace
 from fastmaze.kernels.weighted import walks
 
+NO_WORDS = np.empty(0, np.int64)
+
 # The route of the classic solver; only whether there is a route; a cheapest one; every total; or
 # the cells within reach that are closest to the goal.
 Want = Literal["depth-first", "any", "shortest", "field", "closest"]
@@ -69,8 +71,7 @@ class Engine:
     @cached_property
     def write(self) -> Trace:
         """The trace, without numba's look at its types."""
-        words = np.empty(0, np.int64)
-        return entry_point(self.trace, words, 0, words)
+        return entry_point(self.trace, NO_WORDS, 0, NO_WORDS)
 
     def or_else(self, other: Engine) -> Engine:
         """Return an engine that falls back on `other` in compiled code."""

@@ -39,15 +39,14 @@ from fastmaze.kernels.weighted import (
 from fastmaze.kernels.weighted.prices import BOTH, ENTERED, Rules
 from fastmaze.maze import Maze
 from fastmaze.runtime import memory
-from fastmaze.search.engine import Ends, Engine
+from fastmaze.search.engine import NO_WORDS, Ends, Engine
 
 _STRAIGHT_AXES = [0, 1, 3]  # among the lengths of a volume
 _KIND_OF = {dtype: kind for kind, dtype in enumerate(lanes.KINDS)}
 _TILED_CELLS = {True: 48**2, False: 96**2}  # with diagonals or not; on fewer, a queue is faster
-_RUGGED = 1 << 12  # times the typical cost, each way: straight moves then wind too much for tiles
 _DEEP = 4  # times the usual stack, where nodes or states share it with the queue
-_NO_WORDS, _NO_COSTS = np.empty(0, np.int64), flatten(np.empty(0), np.float64)
-_ALONE = team.Rules(_NO_WORDS)
+_NO_COSTS = flatten(np.empty(0), np.float64)
+_ALONE = team.Rules(NO_WORDS)
 _UNIT = np.array([1, 1, np.sqrt(2)])
 _OCTILE = np.array([octile.STRAIGHT, octile.STRAIGHT, octile.DIAGONAL], np.float64)
 
@@ -92,9 +91,7 @@ def _fits_tiles(shape: Shape, moves: Moves) -> bool:
         return False
     if moves.costs is None or moves.pays != ENTERED:
         return True
-    _, least, greatest, typical = moves.costs.real
-    is_rugged = not moves.diagonal and least * _RUGGED < typical < greatest / _RUGGED
-    return not is_rugged and greatest * shape[0] * shape[1] < least * 2**51
+    return moves.costs.real.greatest * shape[0] * shape[1] < moves.costs.real.least * 2**51
 
 
 def _whole_costs(shape: Shape, moves: Moves) -> Any:
@@ -110,7 +107,7 @@ def _narrow_costs(shape: Shape, moves: Moves) -> Any:
 
 def _jump_rules(maze: Maze | None, moves: Moves) -> jump_points.Rules:
     if maze is None:
-        return jump_points.Rules(_NO_WORDS, _NO_WORDS, moves.diagonal)
+        return jump_points.Rules(NO_WORDS, NO_WORDS, moves.diagonal)
     if "views" not in (kept := maze.plane.derived):
         turned = memory.allocate(views.views_size(*maze.shape), np.int64, "the search")
         views.turn(maze.plane.words, *maze.shape, turned)
@@ -133,7 +130,7 @@ def _priced(moves: Moves, width: int, costs: Any, least: Any = 1.0, typical: Any
         lengths.item(0) if moves.lengths is None else lengths.min() * (1 + (moves.pays == BOTH))
     )
     how = moves.diagonal, moves.cuts_corners, moves.pays, moves.lift, lengths
-    return Rules(_NO_WORDS, costs, kind, width, least * shortest, typical * shortest, *how)
+    return Rules(NO_WORDS, costs, kind, width, least * shortest, typical * shortest, *how)
 
 
 def _whole_rules(maze: Maze, moves: Any) -> Rules:

@@ -17,9 +17,9 @@ from fastmaze.maze import Maze
 from fastmaze.route import Route
 from fastmaze.runtime.threads import map_in_threads
 from fastmaze.search import run
-from fastmaze.search.engine import Want
+from fastmaze.search.engine import NO_WORDS, Want
 from fastmaze.search.plan import prices_of
-from fastmaze.search.run import NO_FLOATS, NO_WORDS
+from fastmaze.search.run import NO_FLOATS
 
 BAND_CELLS = 1 << 19  # of a pass over a field: fewer do not repay starting a thread
 

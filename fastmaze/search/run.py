@@ -32,7 +32,7 @@ from fastmaze.maze import Maze
 from fastmaze.route import Route
 from fastmaze.runtime import memory, scratch
 from fastmaze.runtime.threads import map_in_threads, start_helper, worker_count
-from fastmaze.search.engine import Ends, Engine, Want
+from fastmaze.search.engine import NO_WORDS, Ends, Engine, Want
 from fastmaze.search.groups import Group
 from fastmaze.search.plan import plan_all, plans_between
 from fastmaze.search.route_buffer import RouteBuffer
@@ -43,7 +43,7 @@ _FILL_ITEMS = 1 << 21  # Ctrl-C and other threads get in between fills of this s
 _CACHED_BYTES = 1 << 25  # a smaller field is best left in the cache of the core that will write it
 _HELPED_WORDS = 1 << 13  # on a smaller plane, a search ends about as soon as a thread starts
 
-NO_FLOATS, NO_WORDS = np.empty(0), np.empty(0, np.int64)
+NO_FLOATS = np.empty(0)
 _GAVE_UP = object()
 _ASKING = np.zeros(1, np.int64)
 _rooms: list[tuple[Words, NDArray[np.int32]]] = []  # for `fused`, and the same memory seen as cells

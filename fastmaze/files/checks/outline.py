@@ -27,7 +27,7 @@ class Outline:
     contains: Callable[[Any, Any], Any]  # whether rows and columns are on or within the walk
     walled: bool  # whether it is a maze's outer wall, and not just where the obstacles end
     may_be_walled: bool = False  # if not, whether a route round it should be doubted
-    clear: Maze | None = None  # if the walls are ragged, the road that is well away from them
+    clear: Callable[[], Maze] | None = None  # if walls are ragged, gives the road away from them
 
     @cached_property
     def _runs(self) -> NDArray[np.intp]:
@@ -52,17 +52,18 @@ class Outline:
         runs = self._runs[~np.isin(self._runs[:, 0], self.openings[:, 0])]
         return self.at(np.array([first + i for first, n in runs for i in range(n)], np.intp))
 
-    def _middle(self, first: int, length: int) -> Steps:
+    def _middle(self, first: int, length: int, clear: Maze | None) -> Steps:
         """The walk can leave a ragged wall before an opening begins, so clear cells speak first."""
         cells = self.at(np.arange(first, first + length))
-        if self.clear and (is_clear := locate_all(self.clear.plane, cells.copy()) >= 0).any():
+        if clear and (is_clear := locate_all(clear.plane, cells.copy()) >= 0).any():
             cells = cells[is_clear]
         return cells[(len(cells) - 1) // 2]
 
     @cached_property
     def middles(self) -> Steps:
         """Of the first few openings."""
-        return np.array([self._middle(*run) for run in self.openings[:LISTED]], int).reshape(-1, 2)
+        runs, clear = self.openings[:LISTED], self.clear() if self.clear else None
+        return np.array([self._middle(first, n, clear) for first, n in runs], int).reshape(-1, 2)
 
     @property
     def mostly_open(self) -> bool:

@@ -6,7 +6,7 @@ have another. Either the answer stands, or a fallback repairs it, or the error n
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -43,7 +43,8 @@ class Trial:
         self.unfenced = reading
         if reading.drawn:
             self.outline = margins.outer_wall(reading.maze, rough=reading.rough)
-            self.outline.clear = margins.clear_of_walls(reading.maze) if reading.rough else None
+            if reading.rough:
+                self.outline.clear = partial(margins.clear_of_walls, reading.maze)
             if reading.hints.open_margin is not None:
                 self.outline.walled = not reading.hints.open_margin
             reading = replace(reading, maze=margins.fenced(reading.maze, self.outline))

@@ -60,10 +60,10 @@ def may_be_worn_through(trial: Trial, shades: Shades, paint: Flags) -> bool:
     is_faint = contrast * max(thickness, _THIN) < _FAINT * _THIN
     if is_faint and (near_paint.any() or _is_speckled(trial)):
         return True
-    if np.count_nonzero(smeared) > _SMEARED * corridor:
+    if np.count_nonzero(smeared) > _SMEARED * corridor or not trial.shortest:
         return True
-    if thickness > _THIN or not trial.shortest:
-        return not trial.shortest
+    if thickness > _THIN:
+        return False
     ink, noise = thickness * contrast, _noise(shades, paint)
     suspect = wall if ink < _WHOLE * noise else near_paint
     return ink < _SEEN * noise or (bool(suspect.any()) and _passes_an_island(trial, suspect))

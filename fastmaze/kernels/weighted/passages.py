@@ -37,7 +37,7 @@ MAX_WORDS = 1 << 24  # of a plane whose positions fit an entry
 _SIDE, _HEADING, _POSITION_SHIFT, _LENGTH_SHIFT = 16, 15, 5, 35
 # Headings count from 1: four hops, four diagonal moves and four straight ones; then an end's.
 _HOPS, _DIAGONALS, _STRAIGHTS = range(3)
-_AT_END = 13
+_FIRST_SINGLE, _AT_END = 5, 13
 _DOWNS, _RIGHTS = np.array(
     [(0, 0), (0, -2), (-2, 0), (0, 2), (2, 0), *hops.MOVES[5:9], *hops.MOVES[1:5], (0, 0)]
 ).T.copy()
@@ -123,7 +123,8 @@ def _move(
 ) -> None:
     """Enqueue the moves from any cell. With a stride of 1, the straight ones are the hops."""
     hops_on = is_room and not window & hops.CORNER_CELLS
-    for heading in range(1 if hops_on else 5, 5 if hops_on else _AT_END):
+    first, end = (1, _FIRST_SINGLE) if hops_on else (_FIRST_SINGLE, _AT_END)
+    for heading in range(first, end):
         down, right = 3 * np.sign(_DOWNS[u(heading)]), np.sign(_RIGHTS[u(heading)])
         if window >> 4 + down + right & window >> 4 + down & window >> 4 + right & 1:
             tail = _TAILS + (heading - 1 >> 2) % (stride + 1)
@@ -141,7 +142,7 @@ def _walk(marks: Words, pitch: int, stack: Words, at: int, here: int) -> tuple[i
         if heading == _AT_END:
             return at + 1, length
         stack[u(at + 1)] = here - (_step(heading, pitch) >> 1)
-        at, here = at + 1 + (heading < 5), here - _step(heading, pitch)
+        at, here = at + 1 + (heading < _FIRST_SINGLE), here - _step(heading, pitch)
         length += _LENGTHS[u(heading)]
         poll_every(POLL_STEPS, at >> 1)
     return stack.size, length
@@ -160,13 +161,13 @@ def _write_route(marks: Words, pitch: int, stack: Words, meeting: int) -> tuple[
     """Return the count of cells on the route through a meeting, or NO_ROOM; and its length."""
     heading, (one, other) = meeting & _HEADING, _across(meeting, pitch)
     middle, length = _walk(marks, pitch, stack, FRONT, one)
-    end, rest = _walk(marks, pitch, stack, middle + (heading < 5), other)
+    end, rest = _walk(marks, pitch, stack, middle + (heading < _FIRST_SINGLE), other)
     if end == stack.size:
         return NO_ROOM, 0
     for i in range(middle - FRONT >> 1):
         first, last = u(FRONT + i), u(middle - 1 - i)
         stack[first], stack[last] = stack[last], stack[first]
-    if heading < 5:
+    if heading < _FIRST_SINGLE:
         stack[u(middle)] = one + other >> 1
     return end - FRONT, length + _LENGTHS[u(heading)] + rest
 
@@ -186,8 +187,8 @@ def _best_route(marks: Words, pitch: int, stack: Words, meetings: int) -> Outcom
 
 
 @inline
-def _has_both_sides(stack: Words) -> bool:
-    """Move each queue back to its front, and see who waits there."""
+def _slide_all(stack: Words) -> bool:
+    """Move each queue back to its front. Say whether both sides still wait."""
     sides = 0
     for queue in range(3):
         front, head = _front(stack, queue), stack[_HEADS + queue]
@@ -237,7 +238,7 @@ def _spread(road: Words, pitch: int, work: Work, parity: int) -> tuple[int, int]
         poll_between(POLL_STEPS >> 1, before, notes)
         is_stale = stack[_HEADS] - FRONT > max(CHUNK, stack[_TAILS] - stack[_HEADS])
         if is_stale or _most_singles(stack) >= _MOST_WAITING:
-            if not (_has_both_sides(stack) or meetings):
+            if not (_slide_all(stack) or meetings):
                 return NO_ROUTE, notes
             if 2 * _most_singles(stack) > _MOST_WAITING:
                 return UNSUITED, notes

@@ -16,6 +16,7 @@ from fastmaze.grid.terrain import WALLS, BadCostError, Terrain, copy_walled, flo
 from fastmaze.kernels.support.protocol import Query
 from fastmaze.runtime.threads import by_default
 from fastmaze.search import run
+from fastmaze.search.engine import NO_WORDS
 
 Cells = NDArray[np.int64]
 Sides = list[NDArray[np.float64]]
@@ -114,7 +115,7 @@ def _prepared(block: Block, memo: Memo) -> tuple[Any, Query]:
         if (bad := sources.argmin()) >= len(block.sources):
             raise ValueError("the costs changed while they were being searched")
         raise on_wall("source", tuple(block.sources[bad].tolist()))
-    return terrain, Query(sources, np.concatenate(totals), run.NO_WORDS, block.limit, run.NO_FLOATS)
+    return terrain, Query(sources, np.concatenate(totals), NO_WORDS, block.limit, run.NO_FLOATS)
 
 
 def on_wall(name: str, cell: Any) -> EndOnWallError:
